@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint test-training test-arm bench soak
+
+demo: .venv/ready
+	$(BIN)/holocyte demo
+
+test: lint
+	$(BIN)/pytest
+
+lint: .venv/ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-training: .venv-train/ready
+	.venv-train/bin/pytest -o addopts=--import-mode=importlib tests/models/training
+
+test-arm: .venv/ready
+	tests/arm/run
+
+bench: .venv/ready
+	$(BIN)/pip install -q -e '.[bench]'
+	for bench in tests/benchmarks/bench_*.py; do $(BIN)/python -m tests.benchmarks.$$(basename $$bench .py) || exit 1; done
+
+soak: .venv/ready
+	for soak in tests/soak/soak_*.py; do $(BIN)/python -m tests.soak.$$(basename $$soak .py) || exit 1; done
+
+.venv/ready: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -e '.[test]'
+	touch $@
+
+.venv-train/ready: pyproject.toml
+	$(PYTHON) -m venv .venv-train
+	.venv-train/bin/pip install -q -e '.[train]' pytest
+	touch $@

@@ -1,0 +1,33 @@
+"""Every fault's code, cause and action, for the screen, the commands and the manual.
+
+Each module of this package lists the faults of one area as `FAULTS`.
+"""
+
+import functools
+import importlib
+import pkgutil
+from typing import Protocol
+
+from device.faults.fault import Fault
+
+
+class Coded(Protocol):
+    """An error raised by any of our packages."""
+
+    code: str
+    detail: str
+
+
+@functools.cache
+def areas() -> dict[str, tuple[Fault, ...]]:
+    names = [module.name for module in pkgutil.iter_modules(__path__) if module.name != "fault"]
+    return {name: importlib.import_module(f"{__name__}.{name}").FAULTS for name in names}
+
+
+def fault(code: str) -> Fault:
+    return {entry.code: entry for area in areas().values() for entry in area}[code]
+
+
+def reason(error: Coded) -> dict[str, str]:
+    """The `reason` of a result that is `invalid` or `error`."""
+    return {"code": error.code, "message": fault(error.code).message(error.detail)}

@@ -1,0 +1,33 @@
+"""Files, options and models."""
+
+from device.faults.fault import Fault
+
+FAULTS = (
+    Fault("file_missing", "The file does not exist.", "Check its name and folder."),
+    Fault("file_damaged", "The file could not be decoded.", "Copy or save it again."),
+    Fault(
+        "not_an_image", "The file is not an image.", "Give a TIFF, PNG, BMP, JPEG, DNG or NPY file."
+    ),
+    Fault("stack", "The file is a stack of frames.", "Save each frame as a file of its own."),
+    Fault("too_large", "The frame has more than 100 megapixels.", "Crop it or split it."),
+    Fault("not_finite", "The frame holds NaN or infinite values.", "Save the camera's own counts."),
+    Fault(
+        "size_mismatch",
+        "The frames differ in size.",
+        "Take the reference and dark frames with the same camera settings as the hologram.",
+    ),
+    Fault(
+        "bad_optics", "The optics are incomplete or impossible.", "Check each value and its unit."
+    ),
+    Fault(
+        "optics_out_of_range",
+        "The model was not trained for these optics.",
+        "Check the wavelength, pitch and distance, or use a model trained for them.",
+    ),
+    Fault(
+        "model_damaged", "The model set cannot be loaded.", "Reinstall it, or roll back to another."
+    ),
+    Fault(
+        "model_unsuitable", "The model set is not for this assay and version.", "Choose another."
+    ),
+)

@@ -1,0 +1,77 @@
+"""A model set: a folder of files and the card that vouches for them."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from calibration.errors import InvalidFrame, UnreadableFile
+
+CARD = "card.json"
+FORMAT = 1
+FACTORY = Path(__file__).with_name("factory")
+
+
+@dataclass(frozen=True)
+class ModelSet:
+    """`card` is the parsed card; `files` holds the content of each file that it lists, verified."""
+
+    card: Mapping[str, Any]
+    files: Mapping[str, bytes]
+
+    @property
+    def identity(self) -> dict[str, str]:
+        """What each result records. The hash covers every file of the set."""
+        hashes = json.dumps(self.card["files"], sort_keys=True).encode()
+        return {
+            "name": self.card["name"],
+            "sha256": hashlib.sha256(hashes).hexdigest(),
+            "trained_on": self.card["trained_on"],
+        }
+
+    def require_in_range(self, **values: float) -> None:
+        """Refuse optics that the models were not trained for."""
+        for name, value in values.items():
+            low, high = self.card["optics"][name]
+            if not low <= value <= high:
+                detail = f"{name} is {value:.4g}; the model covers {low:g} to {high:g}"
+                raise InvalidFrame("optics_out_of_range", detail)
+
+
+def load_set(assay: str, folder: Path | None = None) -> ModelSet:
+    """The set in `folder`, or in its subfolder named after the assay; by default the factory's."""
+    folder = folder or FACTORY
+    if (folder / assay / CARD).is_file():
+        folder /= assay
+    try:
+        card = json.loads((folder / CARD).read_bytes())
+        if (card["format"], card["assay"]) != (FORMAT, assay):
+            detail = f"it is for {card['assay']} in format {card['format']}"
+            raise UnreadableFile("model_unsuitable", detail)
+        missing = {"name", "trained_on", "optics"} - card.keys()
+        if missing:
+            raise KeyError(*missing)
+        files = {name: (folder / name).read_bytes() for name in card["files"]}
+    except UnreadableFile:
+        raise
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise UnreadableFile("model_damaged", f"{type(error).__name__}: {error}") from error
+    for name, content in files.items():
+        if hashlib.sha256(content).hexdigest() != card["files"][name]:
+            raise UnreadableFile("model_damaged", f"{name} does not match the hash on its card")
+    return ModelSet(card, files)
+
+
+def describe_set(files: Mapping[str, bytes], **facts: Any) -> ModelSet:
+    """A new set. `facts` are the card's `name`, `assay`, `trained_on`, `optics` and any others."""
+    hashes = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+    return ModelSet({**facts, "format": FORMAT, "files": hashes}, files)
+
+
+def write_set(model_set: ModelSet, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in model_set.files.items():
+        (folder / name).write_bytes(content)
+    (folder / CARD).write_text(json.dumps(model_set.card, indent=2) + "\n", encoding="utf-8")

@@ -1,0 +1,5 @@
+"""Build hook for tools that call setup.py; the metadata is in pyproject.toml."""
+
+from setuptools import setup
+
+setup()
