@@ -23,6 +23,7 @@ test-arm: .venv/ready
 
 bench: .venv/ready
 	$(BIN)/pip install -q -e '.[bench]'
+	$(BIN)/pip install -q --no-deps pyholoscope==1.1.3
 	for bench in tests/benchmarks/bench_*.py; do $(BIN)/python -m tests.benchmarks.$$(basename $$bench .py) || exit 1; done
 
 soak: .venv/ready
