@@ -32,6 +32,7 @@ soak: .venv/ready
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -e '.[test]'
+	$(BIN)/pip install -q --no-deps picamera2==0.3.38 videodev2
 	touch $@
 
 .venv-train/ready: pyproject.toml
