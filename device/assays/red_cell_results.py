@@ -1,0 +1,86 @@
+"""The red-cell assay's settings, and what it finds in one frame."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from calibration.errors import BadSetting
+
+# Wide enough for any real specimen, narrow enough to catch a value typed in the wrong unit.
+PLAUSIBLE = {
+    "alpha_um3_per_pg": (0.1, 0.3),
+    "index_step": (0.01, 0.2),
+    "chamber_depth_um": (2.0, 1000.0),
+    "dilution": (1.0, 100_000.0),
+}
+
+
+@dataclass(frozen=True)
+class RedCellSettings:
+    """`dried` is the operator's word for it; `dilution` is 200 for one part of blood in 200."""
+
+    alpha_um3_per_pg: float = 0.196
+    index_step: float = 0.062
+    dried: bool = False
+    chamber_depth_um: float | None = None
+    dilution: float | None = None
+
+    def __post_init__(self) -> None:
+        for name, (low, high) in PLAUSIBLE.items():
+            value = getattr(self, name)
+            if value is not None and not low <= value <= high:
+                detail = f"{name} is {value:g}, not {low:g} to {high:g}"
+                raise BadSetting("bad_red_cell_setting", detail)
+        if (self.chamber_depth_um is None) != (self.dilution is None):
+            detail = "a count per microlitre needs both the chamber depth and the dilution"
+            raise BadSetting("bad_red_cell_setting", detail)
+
+
+@dataclass(frozen=True)
+class RedCell:
+    """Positions are pixels of the frame as it was given. A cut cell's sizes are of the part seen.
+
+    Volume and haemoglobin are None where the field supports neither, as in a dried smear.
+    `measured` says whether the cell enters the indices.
+    """
+
+    x_px: float
+    y_px: float
+    area_um2: float
+    volume_fl: float | None
+    haemoglobin_pg: float | None
+    circularity: float
+    on_border: bool
+    overlapping: bool
+    measured: bool
+
+
+@dataclass(frozen=True)
+class CellMaps:
+    """A field on the network's grid, whose pixel spans `step_px` pixels of the frame.
+
+    `zones` numbers the ground nearest to each cell, from 1; the cell is where `margin` is positive.
+    """
+
+    phase: NDArray[np.float32]
+    zones: NDArray[np.int32]
+    margin: NDArray[np.float32]
+    step_px: float
+    frame_shape: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class RedCellField:
+    """`patches[i]` is the phase round `objects[i]`, in radians: (n, 48, 48) at 0.25 µm.
+
+    `distance_um` is how far the sample was out of focus. `withheld` is the code of the reason why
+    this field gives a count but no indices.
+    """
+
+    distance_um: float
+    area_mm2: float
+    objects: tuple[RedCell, ...]
+    withheld: str | None
+    patches: NDArray[np.float32] = field(repr=False, compare=False)
+    maps: CellMaps = field(repr=False, compare=False)
