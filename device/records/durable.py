@@ -1,0 +1,45 @@
+"""Writes that survive a power cut, and read-back that asks the medium and not the page cache."""
+
+import hashlib
+import os
+import uuid
+from pathlib import Path
+
+PARTIAL = ".part"
+
+
+def sync(path: Path) -> None:
+    """Flush a file, or a folder's list of names."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def make_folder(folder: Path) -> None:
+    """Its parent must exist: were a stick pulled, making parents would write under its mount."""
+    if not folder.is_dir():
+        folder.mkdir(exist_ok=True)
+        sync(folder.parent)
+
+
+def write_durably(path: Path, content: bytes) -> None:
+    """Afterwards `path` is whole, or as it was before."""
+    partial = path.with_name(uuid.uuid4().hex[:12] + PARTIAL)
+    try:
+        with partial.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+    sync(path.parent)
+
+
+def read_back(path: Path) -> str:
+    """The SHA-256 of what the medium holds. The file must have been synced."""
+    with path.open("rb") as file:
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        return hashlib.file_digest(file, "sha256").hexdigest()

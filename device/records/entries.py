@@ -1,0 +1,166 @@
+"""What is kept of a test: its order, its fields and the result that was issued."""
+
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal
+
+from calibration.optics import Optics
+from device import faults
+from device.records.errors import StoreError
+
+Kind = Literal["specimen", "positive_control", "negative_control", "reference_control"]
+# A specimen's bead test has a `control` (IgG) and a `marker` slide; every other test one `sample`.
+Slide = Literal["control", "marker", "sample"]
+Outcome = Literal[
+    "elevated",
+    "not_elevated",
+    "indeterminate",
+    "measured",
+    "passed",
+    "failed",
+    "insufficient_cells",
+    "invalid",
+    "interrupted",
+]
+WITHOUT_NUMBERS = ("insufficient_cells", "invalid", "interrupted")
+MAX_NAME = 64
+MAX_REASON = 200
+
+
+def require_text(text: str, limit: int = MAX_NAME) -> str:
+    """Refuse what no screen or report could show as it was typed; never alter it."""
+    if not text.strip():
+        raise StoreError("bad_text", "it is empty")
+    if len(text) > limit:
+        raise StoreError("bad_text", f"it has more than {limit} characters")
+    if any(unicodedata.category(letter) in ("Cc", "Cs", "Zl", "Zp") for letter in text):
+        raise StoreError("bad_text", "it holds a control character")
+    return text
+
+
+@dataclass(frozen=True)
+class Reason:
+    """A fault in the words that it had when it was stored."""
+
+    code: str
+    cause: str
+    action: str
+
+    @classmethod
+    def of(cls, code: str, detail: str = "") -> "Reason":
+        fault = faults.fault(code)
+        return cls(code, fault.message(detail).removesuffix(f" {fault.action}"), fault.action)
+
+    @property
+    def message(self) -> str:
+        return f"{self.cause} {self.action}"
+
+
+@dataclass(frozen=True)
+class Order:
+    """All that is fixed before the first capture. `settings` is any JSON."""
+
+    assay: str
+    kind: Kind
+    operator: str
+    model: Mapping[str, str]
+    settings: Mapping[str, Any]
+    specimen_id: str | None = None
+    marker: str | None = None
+    lot: str | None = None
+    calibration: int | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    """What was issued.
+
+    `slides` holds the assay's pooled summary of each slide. `difference` is the marker's positive
+    fraction minus the control's; it, its interval and `margin` are fractions, not points.
+    `accepted` gives a control's ranges, by the summary's key: {"positive_fraction": [0.5, 1.0]}.
+    """
+
+    outcome: Outcome
+    reason: Reason | None = None
+    slides: Mapping[Slide, Mapping[str, Any]] = field(default_factory=dict)
+    difference: float | None = None
+    difference_interval: tuple[float, float] | None = None
+    margin: float | None = None
+    accepted: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        numbers = self.slides or self.difference is not None or self.difference_interval
+        if self.outcome in WITHOUT_NUMBERS and numbers:
+            raise ValueError(f"{self.outcome} shows no number")
+        if self.outcome in (*WITHOUT_NUMBERS, "indeterminate") and self.reason is None:
+            raise ValueError(f"{self.outcome} says what to do next")
+
+
+@dataclass(frozen=True)
+class Void:
+    by: str
+    at: datetime
+    reason: str
+
+
+@dataclass(frozen=True)
+class Record:
+    """One test. `id` is its sequence number; `result` is None only while it is running."""
+
+    id: int
+    started: datetime
+    clock_trusted: bool
+    simulated: bool
+    software: str
+    order: Order
+    result: Result | None = None
+    void: Void | None = None
+
+    @property
+    def name(self) -> str:
+        """How screens, reports and file names refer to it."""
+        return f"{'SIM' if self.simulated else 'T'}{self.id:06d}"
+
+    @property
+    def outcome(self) -> str:
+        return self.result.outcome if self.result else "running"
+
+
+@dataclass(frozen=True)
+class FieldRecord:
+    """One capture. If neither counted nor given a reason, its analysis never finished.
+
+    `optics` are those of the stored plane, whose pixel (x, y) is (x0 + step·x, y0 + step·y) of
+    the sensor. The four hashes name files of `Store.files`. `shared_from` is the test that
+    captured it, where several markers are read against one control slide.
+    """
+
+    id: int
+    test_id: int
+    slide: Slide
+    captured: datetime
+    conditions: Mapping[str, Any]
+    optics: Optics
+    x0: int
+    y0: int
+    step: int
+    full_scale: float | None
+    frame: str
+    reference: str | None
+    dark: str | None
+    patches: str | None = None
+    counted: bool = False
+    reason: Reason | None = None
+    shared_from: int | None = None
+
+
+@dataclass(frozen=True)
+class Thumbnail:
+    """A small grey PNG of `objects[index]` of a field, captioned with its label or its size."""
+
+    field_id: int
+    index: int
+    caption: str
+    png: bytes = field(repr=False)
