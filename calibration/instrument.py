@@ -102,24 +102,48 @@ class ScreenSettings(Section):
 
 
 class Rules(Section):
-    markers: tuple[Annotated[str, Field(min_length=1, max_length=24)], ...] = Field(
-        ("HER2", "EpCAM", "EGFR"), min_length=1, max_length=24
-    )
-    """The markers that the screen offers."""
-    margin_points: float = Field(10, ge=1, le=50)
-    """Percentage points by which a marker slide must exceed its IgG control to be elevated."""
-    control_max_positive_percent: float = Field(20, ge=1, le=50)
-    """A test is invalid when more of its IgG control's cells than this are positive."""
-    cells_per_slide: int = Field(200, ge=20, le=5000)
+    """Starting values; the supervisor can change each on the screen, under its title."""
+
+    cells_per_slide: int = Field(200, ge=20, le=5000, title="Cells per slide")
     """Fields are pooled until a slide has this many cells."""
-    max_fields_per_slide: int = Field(20, ge=1, le=100)
+    max_fields_per_slide: int = Field(20, ge=1, le=100, title="Most fields per slide")
     """A slide that is still short of cells after this many fields has insufficient cells."""
-    min_beads_per_cell: float = Field(0.5, ge=0.05, le=50)
-    """Free plus bound. Fewer means that the beads were forgotten, and the test is invalid."""
-    max_rejected_percent: float = Field(50, ge=1, le=90)
-    """A test is invalid when more of a slide's cell-sized objects than this were rejected."""
-    controls_valid_hours: float = Field(24, ge=1, le=744)
+    controls_valid_hours: float = Field(24, ge=1, le=744, title="Hours between controls")
     """Control slides are due again after this long."""
+    margin_points: float = Field(10, ge=1, le=50, title="Margin over IgG, points")
+    """Percentage points by which a marker slide must exceed its IgG control to be elevated."""
+    control_max_positive_percent: float = Field(20, ge=1, le=50, title="IgG slide: highest %")
+    """A test is invalid when more of its IgG control's cells than this are positive."""
+    min_beads_per_cell: float = Field(2, ge=0.5, le=50, title="Fewest beads per cell")
+    """Free plus bound. Under 2, not every cell could be positive; fewer makes a test invalid."""
+    max_rejected_percent: float = Field(30, ge=1, le=90, title="Most objects rejected, %")
+    """A test is invalid when more of a slide's cell-sized objects than this were rejected."""
+    positive_low_percent: float = Field(50, ge=20, le=100, title="Positive control: lowest %")
+    """The positive control passes with at least this share of positive cells."""
+    positive_high_percent: float = Field(100, ge=20, le=100, title="Positive control: highest %")
+    """The positive control passes with at most this share of positive cells."""
+    negative_high_percent: float = Field(15, ge=0, le=50, title="Negative control: highest %")
+    """The negative control passes with at most this share of positive cells."""
+    mch_low_pg: float = Field(26, ge=10, le=60, title="Reference MCH: lowest, pg")
+    """Red cells: the lowest accepted MCH. Take the four limits from the reference's own sheet."""
+    mch_high_pg: float = Field(34, ge=10, le=60, title="Reference MCH: highest, pg")
+    """Red cells: the reference sample's highest accepted MCH."""
+    mcv_low_fl: float = Field(78, ge=40, le=150, title="Reference MCV: lowest, fL")
+    """Red cells: the reference sample's lowest accepted MCV."""
+    mcv_high_fl: float = Field(102, ge=40, le=150, title="Reference MCV: highest, fL")
+    """Red cells: the reference sample's highest accepted MCV."""
+
+    @model_validator(mode="after")
+    def _ranges_ascend(self) -> Self:
+        for lower, upper in (
+            ("negative_high_percent", "positive_low_percent"),  # or one slide could pass as both
+            ("positive_low_percent", "positive_high_percent"),
+            ("mch_low_pg", "mch_high_pg"),
+            ("mcv_low_fl", "mcv_high_fl"),
+        ):
+            if getattr(self, lower) >= getattr(self, upper):
+                raise ValueError(f"rules.{lower} must be under rules.{upper}")
+        return self
 
 
 class RedCellSettings(Section):
