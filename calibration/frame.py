@@ -36,7 +36,7 @@ class Frame:
 
 @dataclass(frozen=True)
 class Plane:
-    """One colour plane as a mono frame: its pixel (x, y) is (x0 + step·x, y0 + step·y) of the file."""
+    """One colour as a mono frame: its pixel (x, y) is (x0 + step·x, y0 + step·y) of the file."""
 
     frame: Frame
     optics: Optics
@@ -45,12 +45,17 @@ class Plane:
     step: int = 1
 
 
+def bright_site(bayer: str, wavelength_nm: float) -> tuple[int, int]:
+    """Column and row, in a 2×2 Bayer tile, of the colour that sees this wavelength best."""
+    colour = "B" if wavelength_nm < 495 else "G" if wavelength_nm < 585 else "R"
+    return divmod(bayer.index(colour), 2)[::-1]
+
+
 def select_plane(frame: Frame, optics: Optics) -> Plane:
-    """The quarter of a colour sensor's pixels that sees this wavelength best; never demosaiced."""
+    """The quarter of a colour sensor's pixels that sees the light; never demosaiced."""
     if optics.bayer is None:
         return Plane(frame, optics)
-    colour = "B" if optics.wavelength_nm < 495 else "G" if optics.wavelength_nm < 585 else "R"
-    y0, x0 = divmod(optics.bayer.index(colour), 2)
+    x0, y0 = bright_site(optics.bayer, optics.wavelength_nm)
     sites = np.s_[y0::2, x0::2]
     mono = Frame(
         np.ascontiguousarray(frame.counts[sites]),

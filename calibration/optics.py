@@ -17,7 +17,7 @@ PLAUSIBLE = {
 
 @dataclass(frozen=True)
 class Optics:
-    """`pixel_um` is the sensor's pitch; `distance_um` is air-equivalent and only a starting point."""
+    """`pixel_um` is the sensor's pitch; `distance_um` is air-equivalent, and only a start."""
 
     wavelength_nm: float
     pixel_um: float

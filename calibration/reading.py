@@ -1,18 +1,33 @@
 """Image files to one plane of counts, at the depth that they were saved with."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from calibration import dng
 from calibration.errors import UnreadableFile
-from calibration.frame import Counts
+from calibration.frame import Counts, Frame
+from calibration.optics import Optics
 
 MAX_PIXELS = 100_000_000
 
 
+def read_frame(
+    path: Path, optics: Optics, reference: Counts | None = None, dark: Counts | None = None
+) -> tuple[Frame, Optics]:
+    """A DNG file brings its Bayer order, its full scale, and a black level in place of `dark`."""
+    counts = read_counts(path)
+    facts = dng.read_facts(path)
+    if facts is None:
+        return Frame(counts, reference, dark), optics
+    dark = facts.dark(counts.shape) if dark is None else dark
+    return Frame(counts, reference, dark, facts.full_scale), replace(optics, bayer=facts.bayer)
+
+
 def read_counts(path: Path) -> Counts:
-    """Read a TIFF, PNG, BMP, JPEG or NPY file. The content decides the format, not the name."""
+    """Read a TIFF, DNG, PNG, BMP, JPEG or NPY file. The content decides, not the name."""
     try:
         with path.open("rb") as file:
             start = file.read(8)
@@ -21,6 +36,8 @@ def read_counts(path: Path) -> Counts:
         raise
     except FileNotFoundError as error:
         raise UnreadableFile("file_missing") from error
+    except IsADirectoryError as error:
+        raise UnreadableFile("empty_folder") from error
     except Exception as error:  # each decoder has its own errors for a damaged file
         raise UnreadableFile("file_damaged", str(error)) from error
     if counts.dtype.kind not in "uif":
@@ -69,9 +86,10 @@ def _read_tiff(path: Path) -> Counts:
     import tifffile  # each decoder is imported when first needed: start-up time
 
     with tifffile.TiffFile(path) as tiff:
-        page = tiff.pages.first
+        is_dng = tiff.pages.first.is_dng
+        page: tifffile.TiffPage = dng.raw_page(tiff) if is_dng else tiff.pages.first
         frames = sum(other.shape == page.shape for other in tiff.pages[:100])
-        if frames > 1:
+        if frames > 1 and not is_dng:
             raise UnreadableFile("stack", f"it has {len(tiff.pages)} pages")
         _check_shape((page.imagedepth, page.imagelength, page.imagewidth, page.samplesperpixel))
         counts: Counts = page.asarray()
@@ -105,7 +123,7 @@ def _read_picture(path: Path) -> Counts:
 
 
 def _one_channel(counts: Counts) -> Counts:
-    """The brightest colour channel: the light has one wavelength, so the others hold only leakage."""
+    """The brightest colour channel: the light has one wavelength, so the others are leakage."""
     if counts.ndim == 2:
         return counts
     colours = counts[..., : 1 if counts.shape[2] == 2 else 3]

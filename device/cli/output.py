@@ -18,4 +18,4 @@ def emit_fault(args: argparse.Namespace, error: faults.Coded) -> None:
     reason = faults.reason(error)
     print(f"holocyte {args.command}: {reason['message']}", file=sys.stderr)
     if args.json:
-        emit(args, {"status": "error", "reason": reason}, "")
+        emit(args, faults.refusal(error), "")

@@ -6,8 +6,9 @@ Each module of this package lists the faults of one area as `FAULTS`.
 import functools
 import importlib
 import pkgutil
-from typing import Protocol
+from typing import Any, Protocol
 
+from calibration.errors import InvalidFrame
 from device.faults.fault import Fault
 
 
@@ -31,3 +32,9 @@ def fault(code: str) -> Fault:
 def reason(error: Coded) -> dict[str, str]:
     """The `reason` of a result that is `invalid` or `error`."""
     return {"code": error.code, "message": fault(error.code).message(error.detail)}
+
+
+def refusal(error: Coded) -> dict[str, Any]:
+    """The `status` and `reason` of an input that gave no result."""
+    status = "invalid" if isinstance(error, InvalidFrame) else "error"
+    return {"status": status, "reason": reason(error)}

@@ -3,6 +3,14 @@
 from device.faults.fault import Fault
 
 FAULTS = (
+    Fault("no_assay", "No assay was chosen.", "Give --assay, or --instrument."),
+    Fault(
+        "no_tensorflow", "TensorFlow is not installed.", "On a workstation: pip install '.[train]'."
+    ),
+    Fault(
+        "cannot_write", "The output cannot be written.", "Choose another place, with free space."
+    ),
+    Fault("empty_folder", "The folder holds no images.", "Give the folder that holds the frames."),
     Fault("file_missing", "The file does not exist.", "Check its name and folder."),
     Fault("file_damaged", "The file could not be decoded.", "Copy or save it again."),
     Fault(

@@ -1,0 +1,69 @@
+"""The bead assay: one in-line hologram to classified cells, or the reason why not."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from calibration.errors import InvalidFrame
+from calibration.flat_field import Hologram
+from calibration.focus import find_focus
+from calibration.frame import Frame, select_plane
+from calibration.optics import Optics
+from calibration.refocus import PATCH_PX
+from device.assays import bead_quality
+from device.assays.profile import profile
+from device.assays.quality import check_exposure
+from device.assays.results import BeadField, BeadObject
+from models.bead_reader import EDGE_UM, BeadReader
+from models.card import ModelSet
+from models.classification import CLASSES
+
+
+class BeadAssay:
+    name = "beads"
+
+    def __init__(self, model_set: ModelSet) -> None:
+        self._set = model_set
+        self.model = model_set.identity
+        self.reader = BeadReader(model_set)
+
+    def analyse(self, frame: Frame, optics: Optics) -> BeadField:
+        plane = select_plane(frame, optics)
+        pitch_um = plane.optics.sample_pitch_um
+        self._set.require_in_range(wavelength_nm=optics.wavelength_nm, pixel_um=pitch_um)
+        check_exposure(plane.frame)
+        hologram = Hologram(plane.frame, plane.optics)
+        height_um, width_um = (max(size * pitch_um - 2 * EDGE_UM, 1) for size in hologram.shape)
+        area_mm2 = height_um * width_um / 1e6
+        try:
+            distance_um = find_focus(hologram)
+        except InvalidFrame:
+            if not bead_quality.is_empty_slide(hologram):
+                raise
+            return BeadField(None, area_mm2, (), np.zeros((0, PATCH_PX, PATCH_PX, 2), np.float32))
+        self._set.require_in_range(distance_um=distance_um)
+
+        overview, centres = self.reader.find(hologram, distance_um)
+        bead_quality.check_crowding(len(centres), area_mm2)
+        reading = self.reader.read(hologram, centres, distance_um)
+        bead_quality.check_reading(hologram, overview, reading)
+
+        in_file = reading.centres_px * plane.step + (plane.x0, plane.y0)
+        objects = tuple(
+            BeadObject(round(x, 2), round(y, 2), label, round(confidence, 3), kind, beads)
+            for (x, y), confidence, (label, kind, beads) in zip(
+                in_file.tolist(),
+                reading.confidences.tolist(),
+                (CLASSES[index] for index in reading.classes),
+                strict=True,
+            )
+        )
+        return BeadField(round(reading.distance_um, 1), area_mm2, objects, reading.patches)
+
+    def summary(self, fields: Iterable[BeadField]) -> dict[str, Any]:
+        objects = [item for field in fields for item in field.objects]
+        return {
+            **profile(item.label for item in objects),
+            "free_beads": sum(item.beads for item in objects if item.kind != "cell"),
+        }

@@ -1,0 +1,100 @@
+"""Options that several commands share."""
+
+import argparse
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from calibration.errors import BadSetting, UnreadableFile
+from calibration.frame import Counts, Frame
+from calibration.optics import BAYER_ORDERS, Optics
+from calibration.reading import read_counts
+
+if TYPE_CHECKING:
+    from calibration.instrument import Instrument
+
+OPTICS = {
+    "wavelength_nm": "the light's wavelength",
+    "pixel_um": "the sensor's pixel pitch",
+    "magnification": "default 1",
+    "distance_um": "sample to sensor, air-equivalent, within 15%%; default: search widely",
+}
+
+
+def whole(low: int, high: int) -> Callable[[str], int]:
+    """An option type: a whole number within limits."""
+
+    def number(text: str) -> int:
+        if not low <= int(text) <= high:
+            raise argparse.ArgumentTypeError(f"{text} is not from {low} to {high}")
+        return int(text)
+
+    return number
+
+
+def add_optics_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("optics", "each option overrides the instrument file")
+    group.add_argument("--instrument", type=Path, metavar="FILE.yaml")
+    for name, meaning in OPTICS.items():
+        group.add_argument("--" + name.replace("_", "-"), type=float, metavar="N", help=meaning)
+    group.add_argument(
+        "--bayer", type=str.upper, choices=BAYER_ORDERS, help="for raw colour frames"
+    )
+
+
+def add_correction_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--reference", type=Path, metavar="FILE", help="a frame without a sample")
+    parser.add_argument("--dark", type=Path, metavar="FILE", help="a frame without light")
+
+
+def chosen_instrument(args: argparse.Namespace) -> "Instrument | None":
+    if args.instrument is None:
+        return None
+    from calibration.instrument_file import load_instrument  # pydantic is slow to import
+
+    return load_instrument(args.instrument)
+
+
+def chosen_assay(args: argparse.Namespace, default: str | None = None) -> str:
+    instrument = None if args.assay else chosen_instrument(args)
+    assay = args.assay or (instrument.assay if instrument else default)
+    if assay is None:
+        raise BadSetting("no_assay")
+    return assay
+
+
+def chosen_optics(args: argparse.Namespace, **defaults: float) -> Optics:
+    instrument = chosen_instrument(args)
+    values = asdict(instrument.optics.build()) if instrument else dict(defaults)
+    values |= {
+        name: vars(args)[name] for name in (*OPTICS, "bayer") if vars(args)[name] is not None
+    }
+    missing = [name for name in ("wavelength_nm", "pixel_um") if name not in values]
+    if missing:
+        options = " and ".join("--" + name.replace("_", "-") for name in missing)
+        raise BadSetting("bad_optics", f"give {options}, or --instrument")
+    return Optics(**values)
+
+
+@dataclass(frozen=True)
+class FrameReader:
+    """Reads holograms with the optics, reference and dark frame of the command line."""
+
+    optics: Optics
+    reference: Counts | None
+    dark: Counts | None
+
+    @classmethod
+    def chosen(cls, args: argparse.Namespace, optics: Optics) -> "FrameReader":
+        return cls(optics, _correction(args.reference), _correction(args.dark))
+
+    def read(self, path: Path) -> tuple[Frame, Optics]:
+        return Frame(read_counts(path), self.reference, self.dark), self.optics
+
+
+def _correction(path: Path | None) -> Counts | None:
+    try:
+        return None if path is None else read_counts(path)
+    except UnreadableFile as error:
+        raise UnreadableFile(error.code, f"{path}: {error.detail}".removesuffix(": ")) from error

@@ -1,0 +1,102 @@
+"""`holocyte simulate`: frames with their reference and their truth."""
+
+import argparse
+import csv
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tifffile
+
+from calibration.errors import BadSetting, UnreadableFile
+from calibration.frame import Frame
+from calibration.optics import Optics
+from calibration.simulation.bead_frames import Slide, simulate_bead_frame
+from calibration.simulation.inline_rig import Rig
+from calibration.simulation.particles import STAINS
+from device.assays.assay import ASSAYS
+from device.cli import options
+from device.cli.output import emit
+
+BEAD_OPTICS = {"wavelength_nm": 420.0, "pixel_um": 2.24, "distance_um": 1000.0}
+SIDES_PX = (64, 5000)
+MOST_CELLS = 5000
+
+Truth = list[dict[str, Any]]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--assay", choices=ASSAYS, help="default: the instrument file's, or beads")
+    parser.add_argument("--out", type=Path, default=Path("simulated"), metavar="DIR")
+    parser.add_argument("--frames", type=options.whole(1, 10_000), default=1, metavar="N")
+    parser.add_argument("--seed", type=options.whole(0, 2**32 - 1), default=0, metavar="N")
+    parser.add_argument(
+        "--size", type=options.whole(*SIDES_PX), nargs=2, metavar=("WIDTH", "HEIGHT")
+    )
+    parser.add_argument(
+        "--cells", type=options.whole(0, MOST_CELLS), metavar="N", help="in each frame"
+    )
+    parser.add_argument("--stain", choices=(*STAINS, "mixed"), default="mixed", help="bead cells")
+    parser.add_argument(
+        "--bead-um", type=float, default=6.0, metavar="N", help="3 to 12; default 6"
+    )
+    options.add_optics_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    assay = options.chosen_assay(args, default="beads")
+    if args.out.is_dir() and any(args.out.iterdir()):
+        raise BadSetting("cannot_write", f"{args.out} is not empty")
+    truth: Truth = []
+    try:
+        for index in range(args.frames):
+            path = args.out / "frames" / f"{index:04}.tif"
+            frame, optics, objects = _beads(np.random.default_rng([args.seed, index]), args)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            tifffile.imwrite(path, frame.counts)
+            if index == 0:
+                tifffile.imwrite(args.out / "reference.tif", np.asarray(frame.reference))
+            truth += [{"file": f"frames/{path.name}", **item} for item in objects]
+            record = {"file": str(path), "assay": assay, "objects": len(objects), **asdict(optics)}
+            emit(args, record, f"{path}: {len(objects)} objects, {_as_options(optics)}")
+        _write_truth(args.out / "truth.csv", truth)
+    except OSError as error:
+        raise UnreadableFile("cannot_write", str(error)) from error
+    return 0
+
+
+def _beads(rng: np.random.Generator, args: argparse.Namespace) -> tuple[Frame, Optics, Truth]:
+    if not 3 <= args.bead_um <= 12:
+        raise BadSetting("bad_optics", f"--bead-um is {args.bead_um:g}, not 3 to 12")
+    optics = options.chosen_optics(args, **BEAD_OPTICS)
+    width, height = args.size or (1100, 900)
+    density = Slide.cells_per_mm2
+    if args.cells is not None:
+        density = args.cells / (width * height * optics.pixel_um**2 / 1e6)
+    slide = Slide(density, stain=args.stain, bead_diameter_um=args.bead_um)
+    made = simulate_bead_frame(rng, optics, (height, width), slide, Rig(seed=args.seed))
+    truth = [
+        {
+            "x_px": round(t.x_px, 2),
+            "y_px": round(t.y_px, 2),
+            "label": t.label,
+            "kind": t.particle.kind,
+        }
+        for t in made.truth
+    ]
+    return made.frame, optics, truth
+
+
+def _as_options(optics: Optics) -> str:
+    stated = {name: value for name, value in asdict(optics).items() if value not in (None, 1)}
+    return " ".join(f"--{name.replace('_', '-')} {value}" for name, value in stated.items())
+
+
+def _write_truth(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
+    rows = list(rows)
+    with path.open("w", newline="", encoding="utf-8") as file:
+        table = csv.DictWriter(file, list(rows[0]) if rows else ["file", "x_px", "y_px"])
+        table.writeheader()
+        table.writerows(rows)

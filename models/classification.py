@@ -1,0 +1,83 @@
+"""What each candidate is: the int8 classifier over refocused patches."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from calibration.frame import Image
+from models.labels import BACKGROUND, CELL_LABELS
+from models.runner import Network
+
+BATCH = 32  # fixed, so that the interpreter never reallocates
+DOUBT = 0.95  # below this confidence a patch is also judged turned and mirrored
+
+# The network's classes: label, kind, and beads on or in the object.
+CLASSES = (
+    *((label, "cell", beads) for beads, label in enumerate(CELL_LABELS)),
+    (BACKGROUND, "free_bead", 1),
+    (BACKGROUND, "bead_clump", 2),
+    (BACKGROUND, "bead_clump", 3),
+    (BACKGROUND, "several_cells", 0),
+    (BACKGROUND, "debris", 0),
+    (BACKGROUND, "nothing", 0),
+)
+NOTHING = len(CLASSES) - 1
+
+# One unit of each of the network's three gauges.
+DEFOCUS_UNIT_UM2 = 25.0  # wavelength times distance
+BLUR_UNIT_UM = 1.5
+GAIN_UNIT = 0.4
+
+
+@dataclass(frozen=True)
+class Judged:
+    """A row for each patch. The gauges say how it was imaged, not what it shows.
+
+    `defocus_um2` / wavelength is how much too far it was refocused, `blur_um` the standard
+    deviation of the optics' blur, and `gain` its contrast over the contrast that physics gives.
+    """
+
+    probabilities: Image
+    features: Image
+    defocus_um2: Image
+    blur_um: Image
+    gain: Image
+
+
+def judge(network: Network, patches: Image) -> Judged:
+    """One pass of the network."""
+    batches = []
+    for start in range(0, max(len(patches), 1), BATCH):
+        batch = np.zeros((BATCH, *patches.shape[1:]), np.float32)
+        batch[: len(patches) - start] = patches[start : start + BATCH]
+        batches.append(network.run(batch))
+    gauges, logits, features = (
+        np.concatenate(output)[: len(patches)] for output in zip(*batches, strict=True)
+    )
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return Judged(
+        odds / odds.sum(axis=1, keepdims=True),
+        features,
+        gauges[:, 0] * np.float32(DEFOCUS_UNIT_UM2),
+        gauges[:, 1] * np.float32(BLUR_UNIT_UM),
+        gauges[:, 2] * np.float32(GAIN_UNIT),
+    )
+
+
+def views(patches: Image) -> Image:
+    """(8, n, ...): each patch turned and mirrored in every way, itself first."""
+    turns = [np.rot90(patches, turn, axes=(1, 2)) for turn in range(4)]
+    return np.stack(turns + [turn[:, ::-1] for turn in turns])
+
+
+def second_look(network: Network, patches: Image, probabilities: Image) -> Image:
+    """The probabilities, with those of doubtful patches averaged over all eight views."""
+    doubtful: NDArray[np.intp] = np.flatnonzero(probabilities.max(axis=1) < DOUBT)
+    if not len(doubtful):
+        return probabilities
+    others = judge(network, np.concatenate(views(patches[doubtful])[1:])).probabilities
+    settled = probabilities.copy()
+    settled[doubtful] += others.reshape(7, len(doubtful), -1).sum(axis=0)
+    settled[doubtful] /= 8
+    return settled
