@@ -44,6 +44,11 @@ FAULTS = (
         "Shut down, unplug the power for ten seconds and switch on again.",
     ),
     Fault(
+        "dng_unsuitable",
+        "The DNG file does not hold a sensor's own counts.",
+        "Use the file as rpicam-still --raw or picamera2 saved it.",
+    ),
+    Fault(
         "gpio_unavailable",
         "The pins for the light and button cannot be used.",
         "Stop any other program that uses them, such as the holocyte service, or run the "
