@@ -1,0 +1,159 @@
+"""Calibrations on disk: numbered folders that never change, and a file naming the active one."""
+
+import hashlib
+import io
+import os
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import tifffile
+
+from calibration.calibrated import Calibration, CalibrationRecord
+from calibration.errors import CodedError, UnreadableFile
+from calibration.frame import Counts
+from calibration.instrument import Instrument
+
+FOLDER = "calibrations"
+RECORD = "record.json"
+ACTIVE = "active"
+BOUND_OPTICS = ("wavelength_nm", "pixel_um", "magnification")
+
+
+def save_calibration(
+    data: Path, calibration: Calibration, raw: Mapping[str, Counts]
+) -> Calibration:
+    """Give it the next number and make it active. A power cut leaves all of it or none."""
+    images = {"dark": calibration.dark, "reference": calibration.reference, **raw}
+    files = {f"{name}.tif": _tiff(counts) for name, counts in images.items()}
+    table = io.BytesIO()
+    np.save(table, calibration.hot_pixels.astype("<i4"))
+    files["hot_pixels.npy"] = table.getvalue()
+    hashes = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+    root = data / FOLDER
+    with _writing():
+        root.mkdir(parents=True, exist_ok=True)
+        number = max(_numbers(data), default=0) + 1
+        record = calibration.record.model_copy(update={"id": number, "files": hashes})
+        files[RECORD] = record.model_dump_json(indent=2).encode()
+        _publish(root, {f"{number:04}/{name}": content for name, content in files.items()})
+        _publish(root, {ACTIVE: f"{number}\n".encode()})
+    return replace(calibration, record=record)
+
+
+def load_calibration(data: Path, number: int) -> Calibration:
+    record = _record(data, number)
+    with _reading(number):
+        files = {name: (_folder(data, number) / name).read_bytes() for name in record.files}
+        for name, content in files.items():
+            if hashlib.sha256(content).hexdigest() != record.files[name]:
+                raise ValueError(f"{name} has changed")
+        dark, reference = (
+            tifffile.imread(io.BytesIO(files[name])) for name in ("dark.tif", "reference.tif")
+        )
+        hot_pixels = np.load(io.BytesIO(files["hot_pixels.npy"])).astype(np.intp)
+    return Calibration(record, dark, reference, hot_pixels)
+
+
+def list_calibrations(data: Path) -> list[CalibrationRecord]:
+    """Oldest first. One that cannot be read is left out, so that it cannot block a rollback."""
+    records = []
+    for number in _numbers(data):
+        try:
+            records.append(_record(data, number))
+        except UnreadableFile:
+            continue
+    return records
+
+
+def active_id(data: Path) -> int | None:
+    with _reading("the active one"):
+        path = data / FOLDER / ACTIVE
+        return int(path.read_bytes()) if path.exists() else None
+
+
+def active_calibration(data: Path, instrument: Instrument) -> Calibration | None:
+    number = active_id(data)
+    if number is None:
+        return None
+    calibration = load_calibration(data, number)
+    settings = {name: getattr(instrument.optics, name) for name in BOUND_OPTICS}
+    for name, value in {"assay": instrument.assay, **settings}.items():
+        if (before := getattr(calibration.record, name)) != value:
+            raise CodedError("calibration_outdated", f"{name} was {before}, and is now {value}")
+    return calibration
+
+
+def roll_back(data: Path, to: int | None = None) -> int:
+    """Make calibration `to` active; by default the one before the active one."""
+    if to is None:
+        active = active_id(data) or 0
+        to = max((record.id for record in list_calibrations(data) if record.id < active), default=0)
+    if to not in _numbers(data):
+        raise CodedError("no_such_calibration", f"number {to}" if to else "none is earlier")
+    load_calibration(data, to)
+    with _writing():
+        _publish(data / FOLDER, {ACTIVE: f"{to}\n".encode()})
+    return to
+
+
+def _numbers(data: Path) -> list[int]:
+    return sorted(int(path.name) for path in (data / FOLDER).glob("*") if path.name.isdecimal())
+
+
+def _folder(data: Path, number: int) -> Path:
+    return data / FOLDER / f"{number:04}"
+
+
+def _record(data: Path, number: int) -> CalibrationRecord:
+    with _reading(number):
+        return CalibrationRecord.model_validate_json((_folder(data, number) / RECORD).read_bytes())
+
+
+def _tiff(counts: Counts) -> bytes:
+    content = io.BytesIO()
+    tifffile.imwrite(content, counts, compression="zlib", compressionargs={"level": 1})
+    return content.getvalue()
+
+
+def _publish(root: Path, files: Mapping[str, bytes]) -> None:
+    """Write and sync read-only files aside, then move them into `root` with one rename."""
+    with tempfile.TemporaryDirectory(".part", ".", root) as scratch:
+        for name, content in files.items():
+            path = Path(scratch, name)
+            path.parent.mkdir(exist_ok=True)
+            path.write_bytes(content)
+            path.chmod(0o444)
+        (entry,) = Path(scratch).iterdir()
+        _sync(*entry.glob("*"), entry)
+        entry.replace(root / entry.name)
+    _sync(root, root.parent)
+
+
+def _sync(*paths: Path) -> None:
+    for path in paths:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+@contextmanager
+def _reading(which: object) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, KeyError) as error:
+        detail = f"{which}: {str(error).splitlines()[0]}"
+        raise UnreadableFile("calibration_damaged", detail) from error
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise CodedError("calibration_not_saved", error.strerror or "") from error
