@@ -121,6 +121,13 @@ class Captures:
                     row["id"],
                 )
 
+    def label(self, field_id: int, index: int, label: str | None, by: str) -> None:
+        """Say what an object really is, or take that back. A label keeps its frame on the card."""
+        at = self._audit.timestamp()
+        self._audit.insert_sealed(
+            by, "cell_labelled", field_id=field_id, object=index, label=label, actor=by, at=at
+        )
+
     def of_test(self, test_id: int) -> list[FieldRecord]:
         rows = self._database.rows(f"{_FIELDS} WHERE test_id = ? ORDER BY id", test_id)
         with decoding():

@@ -121,6 +121,11 @@ class Database:
             finally:
                 self._connection.rollback()
 
+    def copy_into(self, other: "Database") -> None:
+        """A consistent copy, even while another process writes."""
+        with self._lock, coded_faults():
+            self._connection.backup(other._connection)
+
     def lay_ballast(self) -> None:
         if shutil.disk_usage(self.folder).free > 2 * BALLAST_BYTES:
             with suppress(OSError), (self.folder / BALLAST).open("ab") as file:

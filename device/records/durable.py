@@ -43,3 +43,11 @@ def read_back(path: Path) -> str:
     with path.open("rb") as file:
         os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def holds(path: Path, sha256: str) -> bool:
+    """Whether the file can be read and has that content."""
+    try:
+        return read_back(path) == sha256
+    except OSError:
+        return False

@@ -2,7 +2,7 @@
 
 import hashlib
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,6 +57,11 @@ class Files:
             file.size_bytes,
         )
         return file.sha256
+
+    def mark_pruned(self, hashes: Iterable[str]) -> None:
+        with self._database.transaction():
+            for sha256 in hashes:
+                self._database.rows("UPDATE files SET pruned = 1 WHERE sha256 = ?", sha256)
 
     def select(self, condition: str, *values: str) -> list[StoredFile]:
         sql = f"SELECT sha256, kind, size_bytes, pruned FROM files WHERE {condition}"

@@ -4,7 +4,7 @@ import functools
 import json
 import sqlite3
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from datetime import datetime
 from typing import Any
@@ -101,7 +101,7 @@ class Ledger:
         return self.get(test_id)
 
     def get(self, test_id: int) -> Record:
-        for record in self._select("WHERE id = ?", min(abs(test_id), _BEYOND_LAST)):
+        for record in self._select("WHERE id = ?", max(0, min(test_id, _BEYOND_LAST))):
             return record
         raise StoreError("no_such_test", str(test_id))
 
@@ -139,6 +139,24 @@ class Ledger:
             kind,
             limit,
         )
+
+    def add_reanalysis(self, test_id: int, details: Mapping[str, Any], by: str) -> None:
+        """Kept beside the result that was issued, which stands."""
+        details = {"software": software_version(), **details}
+        self._audit.insert_sealed(
+            by,
+            "test_reanalysed",
+            test_id=test_id,
+            at=self._audit.timestamp(),
+            actor=by,
+            details=as_json(details),
+        )
+
+    def reanalyses(self, test_id: int) -> list[dict[str, Any]]:
+        sql = "SELECT at, actor, details FROM reanalyses WHERE test_id = ? ORDER BY id"
+        rows = self._database.rows(sql, test_id)
+        with decoding():
+            return [{"at": at, "by": by, **json.loads(details)} for at, by, details in rows]
 
     def unexported(self) -> list[int]:
         sql = "SELECT id FROM results EXCEPT SELECT id FROM exported ORDER BY id"

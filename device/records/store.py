@@ -26,6 +26,9 @@ class Store:
     A `daemon` holds the folder against other daemons, and tidies up after a crash.
     """
 
+    serial: str
+    simulated: bool
+
     def __init__(
         self,
         folder: Path,
@@ -44,7 +47,7 @@ class Store:
             opened.callback(self.database.close)
             self.database.migrate()
             self.audit = Audit(self.database, now)
-            self.serial, self.simulated = self._identity(simulated)
+            self._identify(simulated)
             self.files = Files(self.database)
             self.tests = Ledger(self.database, self.audit, self.simulated)
             self.fields = Captures(self.database, self.audit, self.files)
@@ -65,23 +68,30 @@ class Store:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _identity(self, wanted: bool | None) -> tuple[str, bool]:
-        """The serial tells this folder's exports and backups from another device's."""
-        if not self.database.value("SELECT count(*) FROM folder"):
-            if wanted is None:
-                raise StoreError("no_store", str(self.folder))
-            with self.database.transaction():
-                serial = secrets.token_hex(4)
-                self.database.insert("folder", serial=serial, simulated=wanted)
-                self.audit.log("device", "store_created", _describe(serial, wanted))
-        serial, simulated = self.database.rows("SELECT serial, simulated FROM folder")[0]
-        if wanted not in (None, simulated):
-            raise StoreError("store_simulated" if simulated else "store_real", str(self.folder))
-        return serial, bool(simulated)
+    @property
+    def name(self) -> str:
+        """How the names of its exports and backups begin."""
+        return f"holocyte-{'SIMULATED-' if self.simulated else ''}{self.serial}"
 
+    def renew_serial(self, by: str, action: str) -> None:
+        """A serial and a test's number together name one test, among all devices and for ever."""
+        self.serial = secrets.token_hex(4)
+        with self.database.transaction():
+            self.database.insert("folder", serial=self.serial, simulated=self.simulated)
+            self.audit.log(by, action, self.name)
 
-def _describe(serial: str, simulated: bool) -> str:
-    return f"{serial} {'simulated' if simulated else 'real'}"
+    def _identify(self, wanted: bool | None) -> None:
+        rows = self.database.rows("SELECT serial, simulated FROM folder ORDER BY rowid DESC")
+        if rows:
+            self.serial, self.simulated = rows[0]["serial"], bool(rows[0]["simulated"])
+        elif wanted is None:
+            raise StoreError("no_store", str(self.folder))
+        else:
+            self.simulated = wanted
+            self.renew_serial("device", "store_created")
+        if wanted not in (None, self.simulated):
+            code = "store_simulated" if self.simulated else "store_real"
+            raise StoreError(code, str(self.folder))
 
 
 def _prepare(folder: Path, create: bool) -> None:

@@ -1,0 +1,58 @@
+"""Writing to a stick or any other folder, where nothing counts until it has been read back."""
+
+import errno
+import hashlib
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from device.records.durable import read_back, write_durably
+from device.records.errors import StoreError
+
+Progress = Callable[[float], None]
+
+CLUSTER_BYTES = 131_072  # on a large exFAT stick, even the smallest file takes this
+
+_CODES = {
+    errno.ENOSPC: "drive_full",
+    errno.EDQUOT: "drive_full",
+    errno.EFBIG: "drive_file_limit",
+    errno.EROFS: "drive_read_only",
+    errno.EACCES: "drive_read_only",
+    errno.EPERM: "drive_read_only",
+}
+
+
+def unwatched(fraction: float) -> None:
+    """The progress callback of a caller that shows none."""
+
+
+def size_text(size_bytes: float) -> str:
+    return f"{size_bytes / 1e9:.1f} GB" if size_bytes >= 1e9 else f"{size_bytes / 1e6:.1f} MB"
+
+
+@contextmanager
+def drive_faults() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno in _CODES:
+            raise StoreError(_CODES[error.errno]) from error
+        raise StoreError("drive_failed", error.strerror or "") from error
+
+
+def require_space(folder: Path, needed_bytes: int) -> None:
+    free_bytes = shutil.disk_usage(folder).free
+    if free_bytes < needed_bytes:
+        detail = f"{size_text(needed_bytes)} needed, {size_text(free_bytes)} free"
+        raise StoreError("drive_full", detail)
+
+
+def write_checked(path: Path, content: bytes) -> str:
+    """Write, sync and read back. Returns the SHA-256."""
+    sha256 = hashlib.sha256(content).hexdigest()
+    write_durably(path, content)
+    if read_back(path) != sha256:
+        raise StoreError("drive_corrupts")
+    return sha256

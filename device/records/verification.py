@@ -1,0 +1,84 @@
+"""Check the database, the audit trail, the seal of every record and every stored file."""
+
+import itertools
+import sqlite3
+from collections.abc import Iterator
+
+from calibration.errors import CodedError
+from device.records.audit import SEALED, digest
+from device.records.database import Database
+from device.records.destination import Progress, unwatched
+from device.records.durable import holds
+from device.records.errors import StoreError
+from device.records.store import Store
+
+
+def problems(store: Store, progress: Progress = unwatched) -> Iterator[CodedError]:
+    """Nothing, for a sound store. It changes nothing, and may run beside the daemon."""
+    try:
+        require_intact(store.database)
+        yield from altered_records(store.database)
+        files = store.files.select("NOT pruned")
+        for done, file in enumerate(files):
+            progress(done / len(files))
+            sound = holds(store.folder / file.relative_path, file.sha256)
+            if not sound and not store.files.get(file.sha256).pruned:
+                yield StoreError("stored_file_damaged", str(file.relative_path))
+    except StoreError as error:
+        yield error
+
+
+def require_intact(database: Database) -> None:
+    verdict = database.value("PRAGMA integrity_check(1)")
+    if verdict != "ok":
+        raise StoreError("store_damaged", verdict.splitlines()[-1])
+    if database.rows("PRAGMA foreign_key_check"):
+        raise StoreError("store_damaged", "a record refers to one that is missing")
+
+
+def altered_records(database: Database) -> Iterator[StoreError]:
+    details = itertools.chain(_broken_chain(database), _broken_seals(database), _site(database))
+    return (StoreError("record_altered", detail) for detail in details)
+
+
+def _paged(database: Database, select: str, key: str) -> Iterator[sqlite3.Row]:
+    """One long read would keep the daemon from storing a result."""
+    after = -1
+    while rows := database.rows(f"{select} WHERE {key} > ? ORDER BY {key} LIMIT 1000", after):
+        yield from rows
+        after = rows[-1][key]
+
+
+def _broken_chain(database: Database) -> Iterator[str]:
+    select = "SELECT seq, at, clock_trusted, actor, action, subject, seal, chain FROM audit"
+    previous = ""
+    for *entry, chain in _paged(database, select, "seq"):
+        if digest((previous, *entry)) != chain:
+            yield f"audit entry {entry[0]}, or the one before it"
+        previous = chain
+    if not previous:
+        yield "the audit trail is empty"
+
+
+def _broken_seals(database: Database) -> Iterator[str]:
+    for action, (table, columns) in SEALED.items():
+        select = (
+            f"SELECT (SELECT seal FROM audit WHERE action = '{action}'"
+            f" AND subject = CAST(id AS TEXT)), {columns} FROM {table}"
+        )
+        for seal, *row in _paged(database, select, "id"):
+            if digest(row) != seal:
+                yield f"{table} row {row[0]} has changed"
+        for (row_id,) in database.rows(
+            f"SELECT CAST(subject AS INTEGER) FROM audit WHERE action = '{action}'"
+            f" EXCEPT SELECT id FROM {table}"
+        ):
+            yield f"{table} row {row_id} is missing"
+
+
+def _site(database: Database) -> Iterator[str]:
+    for (name,) in database.rows(
+        "SELECT name FROM site WHERE coalesce((SELECT subject FROM audit"
+        " WHERE action = name || '_changed' ORDER BY seq DESC LIMIT 1), '?') NOT IN (value, '')"
+    ):
+        yield f"the site's {name}"

@@ -1,0 +1,63 @@
+"""A test as JSON: in brief for `holocyte results`, and whole for an export."""
+
+from dataclasses import asdict
+from typing import Any
+
+from device.records.entries import FieldRecord, Reason, Record
+from device.records.store import Store
+from device.reports.wording import RESEARCH_USE
+
+FORMAT = 1
+
+
+def brief(record: Record) -> dict[str, Any]:
+    order, result, void = record.order, record.result, record.void
+    return {
+        "id": record.id,
+        "name": record.name,
+        "kind": order.kind,
+        "simulated": record.simulated,
+        "outcome": record.outcome,
+        "reason": _reason(result.reason if result else None),
+        "void": void and {"by": void.by, "at": void.at.isoformat(), "reason": void.reason},
+        "started": record.started.isoformat(),
+        "clock_trusted": record.clock_trusted,
+        "assay": order.assay,
+        "specimen_id": order.specimen_id,
+        "operator": order.operator,
+        "marker": order.marker,
+        "lot": order.lot,
+        "calibration": order.calibration,
+        "model": order.model,
+        "software": record.software,
+        "slides": result.slides if result else {},
+        "difference": result and result.difference,
+        "difference_interval": result and result.difference_interval,
+        "margin": result and result.margin,
+        "accepted": result.accepted if result else {},
+    }
+
+
+def whole(store: Store, record: Record) -> dict[str, Any]:
+    """A test without a result gives no cells: they would be read as one."""
+    with_cells = bool(record.result and record.result.slides)
+    return {
+        "format": FORMAT,
+        "use": RESEARCH_USE,
+        "device": store.serial,
+        **brief(record),
+        "settings": record.order.settings,
+        "fields": [
+            _field(field) | (store.fields.facts(field.id) if field.counted and with_cells else {})
+            for field in store.fields.of_test(record.id)
+        ],
+        "reanalyses": store.tests.reanalyses(record.id),
+    }
+
+
+def _reason(reason: Reason | None) -> dict[str, str] | None:
+    return {"code": reason.code, "message": reason.message} if reason else None
+
+
+def _field(field: FieldRecord) -> dict[str, Any]:
+    return asdict(field) | {"captured": field.captured.isoformat(), "reason": _reason(field.reason)}

@@ -1,0 +1,115 @@
+"""An export: a new folder with each test's reports, a summary and a checksum list."""
+
+import itertools
+import json
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from device.records.destination import (
+    CLUSTER_BYTES,
+    Progress,
+    drive_faults,
+    require_space,
+    unwatched,
+    write_checked,
+)
+from device.records.durable import sync
+from device.records.entries import Record
+from device.records.errors import StoreError
+from device.records.files import StoredFile
+from device.records.store import Store
+from device.reports.documents import whole
+from device.reports.fcs import slide_fcs
+from device.reports.pdf import report_pdf
+from device.reports.summary_csv import summary_csv
+
+SUMMARY = "summary.csv"
+CHECKSUMS = "SHA256SUMS"
+INCOMPLETE = "-INCOMPLETE"
+REPORT_BYTES = 150_000  # a typical test's files; running out later is caught as well
+
+
+@dataclass(frozen=True)
+class Export:
+    """`archived_frames` were asked for, but are no longer on the device."""
+
+    folder: Path
+    tests: tuple[int, ...]
+    files: int
+    archived_frames: int = 0
+
+
+def export(
+    store: Store,
+    to: Path,
+    test_ids: Sequence[int],
+    frames: bool = False,
+    progress: Progress = unwatched,
+) -> Export:
+    """Write into a new folder inside `to`, which gets its name once all of it was read back."""
+    records = [record for record in map(store.tests.get, dict.fromkeys(test_ids)) if record.result]
+    if not records:
+        raise StoreError("nothing_to_export")
+    raw = {record.id: _frames(store, record) if frames else {} for record in records}
+    images = {name: file for files in raw.values() for name, file in files.items()}
+    frame_bytes = sum(file.size_bytes for file in images.values() if not file.pruned)
+    with drive_faults():
+        require_space(to, len(records) * REPORT_BYTES + frame_bytes + CLUSTER_BYTES)
+        folder = _new_name(store, to)
+        partial = folder.with_name(folder.name + INCOMPLETE)
+        partial.mkdir()
+        try:
+            sums = {}
+            for done, record in enumerate(records):
+                progress(done / len(records))
+                for name, content in _reports(store, record, raw[record.id]):
+                    sums[name] = write_checked(partial / name, content)
+                for name, file in raw[record.id].items():
+                    if not file.pruned and name not in sums:
+                        sums[name] = write_checked(partial / name, store.files.read(file.sha256))
+            sums[SUMMARY] = write_checked(partial / SUMMARY, summary_csv(records))
+            lines = "".join(f"{sha256}  {name}\n" for name, sha256 in sums.items())
+            write_checked(partial / CHECKSUMS, lines.encode())
+            partial.rename(folder)
+            sync(to)
+        finally:
+            shutil.rmtree(partial, ignore_errors=True)
+    archived = sum(file.pruned for file in images.values())
+    return Export(folder, tuple(record.id for record in records), len(sums) + 1, archived)
+
+
+def _new_name(store: Store, to: Path) -> Path:
+    taken = {path.name.removesuffix(INCOMPLETE) for path in to.iterdir()}
+    names = (f"{store.name}-export-{number:03d}" for number in itertools.count(1))
+    return to / next(name for name in names if name not in taken)
+
+
+def _stem(record: Record) -> str:
+    """Nothing that anyone typed is ever part of a file name."""
+    return f"{record.name}-{record.order.kind}{'-VOID' if record.void else ''}"
+
+
+def _frames(store: Store, record: Record) -> dict[str, StoredFile]:
+    """By file name. Tests share their reference and dark frames, which go out once."""
+    files = {}
+    for number, field in enumerate(store.fields.of_test(record.id), 1):
+        files[f"{_stem(record)}-field{number:02d}-{field.slide}.tif"] = field.frame
+        for role, sha256 in (("reference", field.reference), ("dark", field.dark)):
+            if sha256:
+                files[f"{role}-{sha256[:12]}.tif"] = sha256
+    return {name: store.files.get(sha256) for name, sha256 in files.items()}
+
+
+def _reports(
+    store: Store, record: Record, frames: dict[str, StoredFile]
+) -> Iterator[tuple[str, bytes]]:
+    document: dict[str, Any] = whole(store, record)
+    document["frame_files"] = {name: one.sha256 for name, one in frames.items() if not one.pruned}
+    yield f"{_stem(record)}.pdf", report_pdf(store, record)
+    yield f"{_stem(record)}.json", json.dumps(document, ensure_ascii=False, indent=1).encode()
+    for slide in document["slides"]:
+        if content := slide_fcs(record, document, slide):
+            yield f"{_stem(record)}-{slide}.fcs", content

@@ -1,0 +1,78 @@
+"""One row a test, for a spreadsheet."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from device.records.entries import Record
+from device.reports.documents import brief
+from device.reports.wording import RESEARCH_USE
+from models.labels import CELL_LABELS
+
+_PLAIN = ("id", "name", "kind", "simulated", "started", "clock_trusted", "assay")
+_TYPED = ("specimen_id", "operator", "marker", "lot")
+_INTERVALS = {
+    "positive_fraction": "positive_interval",
+    "mch_pg": "mch_interval",
+    "mcv_fl": "mcv_interval",
+    "rdw_percent": "rdw_interval",
+    "cells_per_ul": "cells_per_ul_interval",
+}
+# What a spreadsheet would run as a formula, or rewrite as a number, a date or a truth value.
+_NOT_KEPT = re.compile(
+    r"[=+\-@'\s＝＋－＠].*|(?![1-9][0-9]{0,10}$)[\d(.$][\d\s.,:/e%$()+\-]*|true|false"
+    r"|[\d\s/\-]*(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[\d\s,/\-]*",
+    re.IGNORECASE,
+)
+
+
+def as_text(typed: str | None) -> str | None:
+    """An apostrophe keeps it text; removing one leading apostrophe always gives it back."""
+    return f"'{typed}" if typed and _NOT_KEPT.fullmatch(typed) else typed
+
+
+def summary_csv(records: Iterable[Record]) -> bytes:
+    rows = [_row(record) for record in records]
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(rows[0]))
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel assumes a local code page
+
+
+def _row(record: Record) -> dict[str, Any]:
+    test = brief(record)
+    slides = test["slides"]
+    sample = slides.get("marker") or slides.get("sample") or {}
+    row = {key: test[key] for key in _PLAIN} | {key: as_text(test[key]) for key in _TYPED}
+    row |= {
+        # Whoever filters on the outcome must not count a void test.
+        "outcome": "void" if record.void else record.outcome,
+        "issued_outcome": record.outcome,
+        "void_reason": record.void and as_text(record.void.reason),
+        "reason": test["reason"] and test["reason"]["message"],
+    }
+    for prefix, summary in (("", sample), ("control_", slides.get("control", {}))):
+        row[f"{prefix}cells"] = summary.get("cells")
+        for label in CELL_LABELS:
+            row[f"{prefix}beads_{label}"] = summary.get("histogram", {}).get(label)
+        row |= _measure(f"{prefix}positive_fraction", summary, "positive_fraction")
+    row |= _measure("difference", test, "difference") | {"margin": test["margin"]}
+    for key in list(_INTERVALS)[1:]:
+        row |= _measure(key, sample, key)
+    return row | {
+        "calibration": test["calibration"],
+        "model_sha256": test["model"].get("sha256"),
+        "software": test["software"],
+        "use": RESEARCH_USE,
+    }
+
+
+def _measure(column: str, source: dict[str, Any], key: str) -> dict[str, float | None]:
+    values = (source.get(key), *(source.get(_INTERVALS.get(key, f"{key}_interval")) or (None,) * 2))
+    return {
+        column + suffix: None if value is None else round(value, 4)
+        for suffix, value in zip(("", "_low", "_high"), values, strict=True)
+    }
