@@ -19,7 +19,7 @@ from calibration.frame import Image
 from calibration.propagation import phase_lag_per_um, phasor, squared_frequencies
 
 WIDE_SEARCH_UM = (120.0, 6000.0)
-NEAR_SEARCH = (0.8, 1.26)  # times the stated distance, which is good to 15%
+NEAR_SEARCH = (0.7, 1.3)  # times the stated distance, which is good to 15%
 TILE_UM = 700.0
 TILES = 4
 FINEST_PER_UM = 0.26
@@ -31,10 +31,14 @@ Values = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class _Tones:
-    """How strongly the rings speak for each distance, in units of the noise."""
+    """How strongly the rings speak for each distance, in units of the noise.
+
+    A tone beyond the strongest is the sample's own if it has `rival_share` of its strength.
+    """
 
     distances_um: Values
     strength: Values
+    rival_share: float
 
     def level(self, low_um: float, high_um: float) -> float:
         span = self.strength[slice(*np.searchsorted(self.distances_um, [low_um, high_um]))]
@@ -58,7 +62,13 @@ class _Tones:
         beyond = [self.level(1.1 * near + 60, 1.4 * near + 400) for near in z[crests]]
         scores = strength[crests] / np.maximum(beyond, 1)
         best = crests[np.argmax(scores)]
-        rivals = (strength[crests] >= 0.42 * strength[best]) & (scores >= SIGNIFICANT)
+        # Round cells of one size have rings of their own, which pass for a very short distance.
+        far = (z[crests] > 4.5 * z[best]) & (scores >= max(SIGNIFICANT, scores.max() / 3))
+        if far.any():
+            best = crests[np.argmax(scores * far)]
+        rivals = (strength[crests] >= self.rival_share * strength[best]) & (
+            scores >= 0.65 * SIGNIFICANT
+        )
         rivals &= z[crests] <= min(z[best] + LENS_REACH_UM, 1.8 * z[best])
         return float(z[np.max(crests[rivals], initial=best)]), float(scores.max())
 
@@ -80,10 +90,9 @@ def find_focus(hologram: Hologram) -> float:
             raise InvalidFrame("out_of_focus", detail)
         if near_score:
             found_um, score = near_um, max(score, near_score)
-    crisp = tones.level(0.65 * found_um, found_um) < 0.8 * np.interp(
-        found_um, tones.distances_um, tones.strength
-    )
-    if score >= SIGNIFICANT and crisp:
+    strength = np.interp(found_um, tones.distances_um, tones.strength)
+    deep = tones.level(0.65 * found_um, found_um) > 0.8 * strength and found_um > 3 * LENS_REACH_UM
+    if score >= SIGNIFICANT and not deep:
         return found_um
     if score:
         return _darkest_plane(tiles, side, hologram, low_um, high_um)
@@ -106,8 +115,14 @@ def _ring_tones(
     weights = _ramp(len(ripple), len(ripple) // 25, len(ripple) // 3)
     length = fft.next_fast_len(max(len(ripple), int(np.pi / step / 2)), real=True)
     noise = np.sqrt((weights**2).sum() / (0.6 * tiles * counts.mean()))
+    sixth = len(profile) // 6
+    lone = tiles < 0.5 and profile[:sixth].mean() > 10 * profile[-sixth:].mean()
+    if lone:
+        noise /= 2  # a frame this small holds one object, whose spectrum has no speckle
     strength = np.abs(fft.rfft(ripple * weights, length)) / noise
-    return _Tones(np.arange(len(strength)) * np.pi / (length * step), strength)
+    return _Tones(
+        np.arange(len(strength)) * np.pi / (length * step), strength, 0.35 if lone else 0.55
+    )
 
 
 def _darkest_plane(

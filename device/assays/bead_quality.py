@@ -48,7 +48,7 @@ def check_crowding(candidates: int, area_mm2: float) -> None:
 
 def check_reading(hologram: Hologram, overview: Overview, reading: Reading) -> None:
     kinds = np.array([kind for _, kind, _ in CLASSES])[reading.classes]
-    familiar = kinds != "debris"
+    familiar = ~np.isin(kinds, ("debris", "several_cells"))
     if _unexplained(hologram, overview, reading.centres_px[familiar]):
         raise InvalidFrame("not_a_suspension")
     noise = pixel_noise(hologram)
