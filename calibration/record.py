@@ -36,7 +36,7 @@ def save_calibration(
     root = data / FOLDER
     with _writing():
         root.mkdir(parents=True, exist_ok=True)
-        number = max(_numbers(data), default=0) + 1
+        number = max(saved_numbers(data), default=0) + 1
         record = calibration.record.model_copy(update={"id": number, "files": hashes})
         files[RECORD] = record.model_dump_json(indent=2).encode()
         _publish(root, {f"{number:04}/{name}": content for name, content in files.items()})
@@ -61,7 +61,7 @@ def load_calibration(data: Path, number: int) -> Calibration:
 def list_calibrations(data: Path) -> list[CalibrationRecord]:
     """Oldest first. One that cannot be read is left out, so that it cannot block a rollback."""
     records = []
-    for number in _numbers(data):
+    for number in saved_numbers(data):
         try:
             records.append(_record(data, number))
         except UnreadableFile:
@@ -92,7 +92,7 @@ def roll_back(data: Path, to: int | None = None) -> int:
     if to is None:
         active = active_id(data) or 0
         to = max((record.id for record in list_calibrations(data) if record.id < active), default=0)
-    if to not in _numbers(data):
+    if to not in saved_numbers(data):
         raise CodedError("no_such_calibration", f"number {to}" if to else "none is earlier")
     load_calibration(data, to)
     with _writing():
@@ -100,7 +100,7 @@ def roll_back(data: Path, to: int | None = None) -> int:
     return to
 
 
-def _numbers(data: Path) -> list[int]:
+def saved_numbers(data: Path) -> list[int]:
     return sorted(int(path.name) for path in (data / FOLDER).glob("*") if path.name.isdecimal())
 
 
