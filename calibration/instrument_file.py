@@ -84,15 +84,13 @@ def allowed(schema: dict[str, Any]) -> str:
         return f"{kind}{schema['minimum']:.10g} to {schema['maximum']:.10g}"
     if "enum" in schema or "const" in schema:
         return " or ".join(map(str, schema.get("enum") or [schema["const"]]))
-    if schema["type"] == "array":
-        return f"a list such as [A, B] of names up to {schema['items']['maxLength']} letters long"
     if "pattern" in schema:
         return f"text such as {schema['default']}"
     return f"text up to {schema['maxLength']} letters long" if "maxLength" in schema else "text"
 
 
 def _explain(error: ErrorDetails) -> str:
-    name = ".".join(str(part) for part in error["loc"] if not isinstance(part, int))
+    name = ".".join(map(str, error["loc"]))
     known = settings()
     if error["type"] == "value_error":
         return str(error["ctx"]["error"])

@@ -15,7 +15,6 @@ from calibration.exposure import Shot, Source, find_exposure, lit_sites, sample
 from calibration.frame import Counts, Frame, select_plane
 from calibration.hot_pixels import find_hot_pixels, mend
 from calibration.instrument import Instrument
-from calibration.off_axis.sideband import find_sideband
 from calibration.record import save_calibration
 
 DARK_FRAMES = 4
@@ -100,6 +99,8 @@ class Procedure:
         )
         self._draft = Calibration(record, dark, lit, hot_pixels)
         if not in_line:
+            from calibration.off_axis.sideband import find_sideband
+
             plane = select_plane(Frame(lit), self._draft.optics)
             sideband = find_sideband(plane.frame.counts, plane.optics)
             self._note(fringe_visibility=round(sideband.visibility, 3))

@@ -1,4 +1,4 @@
-"""The four things that need root, asked of `systemd/holocyte-root` over a local socket."""
+"""The three things that need root, asked of `systemd/holocyte-root` over a local socket."""
 
 import socket
 from dataclasses import dataclass
@@ -24,9 +24,6 @@ class Privileged:
 
     def power_off(self) -> None:
         self._ask("power-off", "shutdown_failed")
-
-    def restart(self) -> None:
-        self._ask("restart", "shutdown_failed")
 
     def _ask(self, request: str, fault_code: str) -> None:
         try:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from calibration.errors import BadSetting, UnreadableFile
 from calibration.frame import Counts, Frame
 from calibration.optics import BAYER_ORDERS, Optics
-from calibration.reading import read_counts
+from calibration.reading import read_counts, read_frame
 
 if TYPE_CHECKING:
     from calibration.instrument import Instrument
@@ -90,7 +90,7 @@ class FrameReader:
         return cls(optics, _correction(args.reference), _correction(args.dark))
 
     def read(self, path: Path) -> tuple[Frame, Optics]:
-        return Frame(read_counts(path), self.reference, self.dark), self.optics
+        return read_frame(path, self.optics, self.reference, self.dark)
 
 
 def _correction(path: Path | None) -> Counts | None:

@@ -10,6 +10,11 @@ FAULTS = (
     ),
     Fault("bad_instrument", "The instrument file has a mistake.", "Correct it and start again."),
     Fault(
+        "no_instrument",
+        "No instrument is installed on this machine.",
+        "Give --instrument, or --simulated for the demo's.",
+    ),
+    Fault(
         "light_dead",
         "The camera does not see the light.",
         "Check that nothing blocks it, then the light's wires and its pin in the instrument file.",
@@ -67,7 +72,6 @@ FAULTS = (
         "Keep the bench still. If it repeats, realign the beams and calibrate again.",
     ),
     Fault("camera_changed", "The camera is not the one that was calibrated.", "Calibrate again."),
-    Fault("calibration_missing", "The instrument has not been calibrated.", "Calibrate it."),
     Fault(
         "calibration_outdated",
         "The instrument file has changed since the calibration.",

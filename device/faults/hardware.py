@@ -82,4 +82,24 @@ FAULTS = (
         "The instrument could not shut itself down.",
         "Wait one minute without touching it, then unplug the power.",
     ),
+    Fault(
+        "clock_untrusted",
+        "The clock has not been set since the instrument was switched on.",
+        "Set the date and time on the screen.",
+    ),
+    Fault(
+        "storage_failed",
+        "The data folder cannot be written to.",
+        "Restart. If it repeats, check the folder's owner, or replace the SD card.",
+    ),
+    Fault(
+        "wrong_answer",
+        "The analysis got a known sample wrong.",
+        "Do not use the instrument. Restart, and run the installer again if it repeats.",
+    ),
+    Fault(
+        "not_accelerated",
+        "The networks run without XNNPACK, so analysis is slow and rounds differently.",
+        "Run the installer again, which restores the runtime and the service's settings.",
+    ),
 )
