@@ -54,6 +54,16 @@ class Calibration:
     reference: Counts = field(repr=False)
     hot_pixels: NDArray[np.intp] = field(repr=False)
 
+    @classmethod
+    def mended(
+        cls, record: CalibrationRecord, dark: Counts, reference: Counts, hot: NDArray[np.intp]
+    ) -> "Calibration":
+        """From raw frames, which are left as they are."""
+        calibration = cls(record, dark.copy(), reference.copy(), hot)
+        for counts in (calibration.dark, calibration.reference):
+            mend(counts[calibration._sites], hot)
+        return calibration
+
     @property
     def optics(self) -> Optics:
         """With the measured distance and the camera's own Bayer order."""

@@ -13,7 +13,7 @@ from calibration.calibrated import Calibration, CalibrationRecord
 from calibration.errors import CodedError, InvalidFrame
 from calibration.exposure import Shot, Source, find_exposure, lit_sites, sample
 from calibration.frame import Counts, Frame, select_plane
-from calibration.hot_pixels import find_hot_pixels, mend
+from calibration.hot_pixels import find_hot_pixels
 from calibration.instrument import Instrument
 from calibration.record import save_calibration
 
@@ -81,11 +81,9 @@ class Procedure:
         dark, _ = self._average(exposure_us, DARK_FRAMES, each_frame, lit=False)
         # Off-axis fringes drift between frames, so a mean would wash them out.
         lit, shot = self._average(exposure_us, FLAT_FRAMES if in_line else 1, each_frame, lit=True)
-        self._raw = {"dark_raw": dark.copy(), "reference_raw": lit.copy()}
+        self._raw = {"dark": dark, "reference": lit}
         sites = lit_sites(shot.bayer, instrument.optics.wavelength_nm)
         hot_pixels = find_hot_pixels(dark[sites], lit[sites], even_light=in_line)
-        mend(dark[sites], hot_pixels)
-        mend(lit[sites], hot_pixels)
         record = CalibrationRecord(
             assay=instrument.assay,
             **instrument.optics.model_dump(include={"wavelength_nm", "pixel_um", "magnification"}),
@@ -97,7 +95,7 @@ class Procedure:
             gain=instrument.camera.gain,
             hot_pixels=len(hot_pixels),
         )
-        self._draft = Calibration(record, dark, lit, hot_pixels)
+        self._draft = Calibration.mended(record, dark, lit, hot_pixels)
         if not in_line:
             from calibration.off_axis.sideband import find_sideband
 
@@ -108,7 +106,7 @@ class Procedure:
     def _measure_beads(self) -> None:
         assert self._draft is not None
         shot = self._source.capture(self._draft.record.exposure_us, self._draft.record.gain)
-        self._raw["beads_raw"] = shot.counts
+        self._raw["beads"] = shot.counts
         self._note(**asdict(check_beads(self._draft.frame(shot), self._draft.optics)))
 
     def _average(

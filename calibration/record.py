@@ -26,9 +26,11 @@ BOUND_OPTICS = ("wavelength_nm", "pixel_um", "magnification")
 def save_calibration(
     data: Path, calibration: Calibration, raw: Mapping[str, Counts]
 ) -> Calibration:
-    """Give it the next number and make it active. A power cut leaves all of it or none."""
-    images = {"dark": calibration.dark, "reference": calibration.reference, **raw}
-    files = {f"{name}.tif": _tiff(counts) for name, counts in images.items()}
+    """Give it the next number and make it active. A power cut leaves all of it or none.
+
+    `raw` holds `dark`, `reference` and any other frames, with their hot pixels unmended.
+    """
+    files = {f"{name}.tif": _tiff(counts) for name, counts in raw.items()}
     table = io.BytesIO()
     np.save(table, calibration.hot_pixels.astype("<i4"))
     files["hot_pixels.npy"] = table.getvalue()
@@ -55,7 +57,7 @@ def load_calibration(data: Path, number: int) -> Calibration:
             tifffile.imread(io.BytesIO(files[name])) for name in ("dark.tif", "reference.tif")
         )
         hot_pixels = np.load(io.BytesIO(files["hot_pixels.npy"])).astype(np.intp)
-    return Calibration(record, dark, reference, hot_pixels)
+    return Calibration.mended(record, dark, reference, hot_pixels)
 
 
 def list_calibrations(data: Path) -> list[CalibrationRecord]:

@@ -1,0 +1,203 @@
+#!/bin/bash
+# Installs or upgrades Holocyte on 64-bit Raspberry Pi OS. It never touches /var/lib/holocyte,
+# and the version in use is replaced only after the new one has passed its checks.
+set -euo pipefail
+umask 022
+
+USAGE="usage: sudo $0 [--instrument NAME|FILE] [--save DIR | --wheels DIR]
+  --instrument  imx219, imx477, ov9281, off-axis or a YAML file; needed the first time
+  --save DIR    also keep everything that was downloaded, for Pis without a network
+  --wheels DIR  install from such a folder, without a network"
+PACKAGES=(
+  python3-venv python3-numpy python3-picamera2 python3-lgpio util-linux-extra
+  libegl1 libgl1 libx11-6 libxkbcommon0 libfontconfig1 libdbus-1-3 libdrm2 fonts-noto-core
+  fonts-noto-cjk
+)
+HERE=$(dirname "$(realpath "$0")")
+PREFIX=/opt/holocyte
+SETTINGS=/etc/holocyte/instrument.yaml
+BOOT=/boot/firmware
+instrument='' save='' wheels='' venv=''
+
+fail() {
+  echo "install.sh: $1" >&2
+  exit "${2:-1}"
+}
+
+read_options() {
+  while (($#)); do
+    case $1:${2:+given} in
+      --instrument:given) instrument=$2 ;;
+      --save:given) save=$(realpath -m "$2") ;;
+      --wheels:given) wheels=$(realpath -m "$2") ;;
+      --help:* | -h:*) echo "$USAGE" && exit ;;
+      *) fail "$USAGE" 2 ;;
+    esac
+    shift 2
+  done
+  [[ -z $save || -z $wheels ]] || fail "$USAGE" 2
+  [[ -z $wheels || -d $wheels ]] || fail "$wheels is not a folder" 2
+  [[ -n $instrument || -f $SETTINGS ]] || fail "say which instrument this is"$'\n'"$USAGE" 2
+}
+
+check_system() {
+  ((EUID == 0)) || fail "run this with sudo"
+  [[ -f $BOOT/config.txt && -f $BOOT/cmdline.txt ]] || fail "this is not Raspberry Pi OS: no $BOOT"
+  [[ $(getconf LONG_BIT) == 64 ]] || fail "64-bit Raspberry Pi OS is needed"
+  case $(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release) in
+    bookworm) PACKAGES+=(libglib2.0-0) ;;
+    trixie) PACKAGES+=(libglib2.0-0t64) ;;
+    *) fail "Raspberry Pi OS Bookworm or Trixie is needed" ;;
+  esac
+}
+
+packages_present() {
+  [[ $(dpkg-query -Wf '${db:Status-Status}\n' "${PACKAGES[@]}" 2>&1 | sort -u) == installed ]]
+}
+
+install_packages() {
+  packages_present && return
+  export DEBIAN_FRONTEND=noninteractive
+  if [[ -n $wheels ]]; then
+    compgen -G "$wheels/*.deb" >/dev/null || fail "install these with apt first: ${PACKAGES[*]}"
+    mkdir -p "$scratch/debs/partial"
+    # Through an index, apt takes only the files that it needs, and in a working order.
+    echo "deb [trusted=yes] copy:$scratch/offline ./" >"$scratch/offline.list"
+    ln -s "$wheels" "$scratch/offline"
+    local offline=(-o "Dir::Etc::SourceList=$scratch/offline.list" -o Dir::Etc::SourceParts=-
+      -o "Dir::State::Lists=$scratch/debs" -o APT::Sandbox::User=root)
+    apt-get "${offline[@]}" -qq update
+    apt-get "${offline[@]}" -qq install --no-install-recommends "${PACKAGES[@]}"
+    return
+  fi
+  mkdir -p "$scratch/debs/partial"
+  apt-get -qq update
+  apt-get -qq install --no-install-recommends -o "Dir::Cache::archives=$scratch/debs" \
+    -o APT::Keep-Downloaded-Packages=true -o APT::Sandbox::User=root "${PACKAGES[@]}"
+  [[ -z $save ]] || save_packages
+}
+
+save_packages() {
+  local deb name
+  mkdir -p "$save"
+  for deb in "$scratch"/debs/*.deb; do
+    name=$(basename "$deb" | tr -d %)
+    cp "$deb" "$save/$name"
+    dpkg-deb --field "$deb"
+    printf 'Filename: ./%s\nSize: %s\n' "$name" "$(stat -c %s "$deb")"
+    printf 'SHA256: %s\n\n' "$(sha256sum <"$deb" | cut -d' ' -f1)"
+  done >"$save/Packages"
+}
+
+build_environment() {
+  mkdir -p $PREFIX
+  venv=$(mktemp -d $PREFIX/venv-XXXXXX)
+  chmod 755 "$venv"
+  /usr/bin/python3 -m venv --system-site-packages "$venv"
+  # The system's picamera2 is built against the system's NumPy, and breaks under any other.
+  /usr/bin/python3 -Ic 'import numpy; print(f"numpy=={numpy.__version__}")' >"$scratch/numpy.txt"
+  local pip=("$venv/bin/pip" --quiet --disable-pip-version-check --no-cache-dir)
+  if [[ -z $wheels ]]; then
+    wheels=$scratch/wheels
+    mkdir "$scratch/source" # a copy, so that root leaves no build files in the user's folder
+    (cd "$HERE/.." && cp -r device models calibration firmware_bridge setup.py pyproject.toml \
+      README.md LICENSE "$scratch/source")
+    "${pip[@]}" wheel --prefer-binary -c "$scratch/numpy.txt" -w "$wheels" "$scratch/source"
+  fi
+  "${pip[@]}" install --no-index --find-links "$wheels" -c "$scratch/numpy.txt" holocyte
+  if [[ -n $save ]]; then
+    mkdir -p "$save"
+    rm -f "$save"/*.whl
+    cp "$wheels"/*.whl "$HERE"/{*holocyte*,install.sh} "$save"
+  fi
+  install -m 755 "$HERE/holocyte-root" "$venv/bin"
+}
+
+add_user() {
+  local group
+  id holocyte &>/dev/null ||
+    useradd --system --user-group --home-dir /var/lib/holocyte --shell /usr/sbin/nologin holocyte
+  for group in video render input gpio; do
+    groupadd --system --force $group
+    usermod --append --groups $group holocyte
+  done
+  [[ -d /var/lib/holocyte ]] || install -d -m 750 -o holocyte -g holocyte /var/lib/holocyte
+  # Root's, so that nothing can be written there without a drive.
+  install -d -m 755 /media/holocyte
+}
+
+check_environment() {
+  local shipped=("$venv"/lib/python3*/site-packages/calibration/instruments/"$instrument".yaml)
+  [[ -f $instrument || ! -f ${shipped[0]} ]] || instrument=${shipped[0]}
+  [[ -f ${instrument:=$SETTINGS} ]] || fail "no instrument file $instrument"$'\n'"$USAGE" 2
+  install -m 644 "$instrument" "$scratch/instrument.yaml"
+  local as_service=(env -C / runuser -u holocyte --)
+  "${as_service[@]}" "$venv/bin/python" -c 'import picamera2, PySide6.QtQuick' ||
+    fail "the camera or screen library does not load"
+  "${as_service[@]}" "$venv/bin/holocyte" selftest --software --instrument "$scratch/instrument.yaml"
+}
+
+# The boot files are on FAT, where a half-written one would leave a Pi that does not start.
+replace_file() {
+  cmp -s "$1" "$2" && return
+  cp "$1" "$2.new" && sync "$2.new" && mv "$2.new" "$2"
+}
+
+configure_boot() {
+  local word line
+  cp $BOOT/config.txt "$scratch/config.txt"
+  grep -qx 'dtparam=strict_gpiod' $BOOT/config.txt ||
+    printf '\n[all]\n# Holocyte: release a pin when its process dies.\ndtparam=strict_gpiod\n' \
+      >>"$scratch/config.txt"
+  replace_file "$scratch/config.txt" $BOOT/config.txt
+  # The IMX477 would otherwise smooth away single pixels, even in raw frames.
+  line=$(head -n 1 $BOOT/cmdline.txt | tr -d '\r')
+  for word in imx477.dpc_enable=0 vt.global_cursor_default=0 consoleblank=0; do
+    [[ " $line " == *" $word "* ]] || line+=" $word"
+  done
+  echo "$line" >"$scratch/cmdline.txt"
+  replace_file "$scratch/cmdline.txt" $BOOT/cmdline.txt
+}
+
+switch_over() {
+  mkdir -p "$(dirname $SETTINGS)"
+  [[ ! -f $SETTINGS ]] || cmp -s "$scratch/instrument.yaml" $SETTINGS || cp $SETTINGS $SETTINGS.old
+  replace_file "$scratch/instrument.yaml" $SETTINGS
+  install -D -m 644 -t /etc/systemd/system "$HERE"/holocyte*.{service,socket}
+  install -D -m 644 -t /etc/systemd/system.conf.d "$HERE/holocyte-watchdog.conf"
+  install -D -m 644 -t /etc/udev/rules.d "$HERE/90-holocyte.rules"
+  install -D -m 755 "$HERE/holocyte-command" /usr/local/bin/holocyte
+  sync
+  ln -sfn "$venv" $PREFIX/next
+  mv -T $PREFIX/next $PREFIX/current
+  systemctl --quiet enable holocyte.service holocyte-root.socket
+  if [[ -d /run/systemd/system ]]; then
+    systemctl daemon-reload
+    systemctl try-restart holocyte.service
+  fi
+}
+
+# Whether it ends well or badly, only the environment in use is kept.
+tidy() {
+  local old
+  for old in "$PREFIX"/venv-*; do
+    [[ $old -ef $PREFIX/current ]] || rm -rf "$old"
+  done
+  rm -rf "$scratch"
+}
+
+read_options "$@"
+check_system
+exec 9>/run/holocyte-install.lock
+flock --nonblock 9 || fail "another installer is running"
+scratch=$(mktemp -d -p /var/tmp) # /tmp may be in memory
+chmod 755 "$scratch"
+trap tidy EXIT
+install_packages
+build_environment
+add_user
+check_environment
+configure_boot
+switch_over
+sync
+echo "Holocyte is installed. After a first installation, run: sudo reboot"
