@@ -42,6 +42,12 @@ def drive_faults() -> Iterator[None]:
         raise StoreError("drive_failed", error.strerror or "") from error
 
 
+def make_destination(folder: Path) -> Path:
+    with drive_faults():
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
 def require_space(folder: Path, needed_bytes: int) -> None:
     free_bytes = shutil.disk_usage(folder).free
     if free_bytes < needed_bytes:

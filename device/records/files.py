@@ -68,6 +68,10 @@ class Files:
         rows = self._database.rows(sql, *values)
         return [StoredFile(sha256, kind, size, bool(pruned)) for sha256, kind, size, pruned in rows]
 
+    def at_hand(self, file: StoredFile) -> bool:
+        """An archive lists as pruned what the device has pruned, yet holds it."""
+        return not file.pruned or (self._database.folder / file.relative_path).exists()
+
     def get(self, sha256: str) -> StoredFile:
         for file in self.select("sha256 = ?", sha256):
             return file

@@ -30,7 +30,10 @@ def restore(
     backup: Path, folder: Path, by: str, progress: Progress = unwatched, *, replace: bool = False
 ) -> Restored:
     """A sound store with newer records gives way only to `replace`; a damaged one always does."""
-    backup = _backup_in(backup)
+    found = backups_in(backup)
+    if len(found) != 1:
+        raise StoreError("no_backup", ", ".join(path.name for path in found))
+    (backup,) = found
     with ExitStack() as held, coded_faults():
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if backup.samefile(folder):
@@ -52,12 +55,10 @@ def restore(
         return Restored(tests, missing, _swap(folder, stage))
 
 
-def _backup_in(place: Path) -> Path:
-    """The backup itself, or a stick that holds exactly one."""
-    found = [*place.glob(DATABASE)] or [*place.glob(f"holocyte-*/{DATABASE}")]
-    if len(found) != 1:
-        raise StoreError("no_backup", ", ".join(sorted(path.parent.name for path in found)))
-    return found[0].parent
+def backups_in(place: Path) -> list[Path]:
+    """`place` is a backup, or a stick that holds some."""
+    found = [*place.glob(DATABASE)] or sorted(place.glob(f"holocyte-*/{DATABASE}"))
+    return [path.parent for path in found]
 
 
 def _open_backup(stage: Path) -> Store:

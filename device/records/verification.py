@@ -18,11 +18,11 @@ def problems(store: Store, progress: Progress = unwatched) -> Iterator[CodedErro
     try:
         require_intact(store.database)
         yield from altered_records(store.database)
-        files = store.files.select("NOT pruned")
+        files = list(filter(store.files.at_hand, store.files.select("TRUE")))
         for done, file in enumerate(files):
             progress(done / len(files))
             sound = holds(store.folder / file.relative_path, file.sha256)
-            if not sound and not store.files.get(file.sha256).pruned:
+            if not sound and store.files.at_hand(store.files.get(file.sha256)):
                 yield StoreError("stored_file_damaged", str(file.relative_path))
     except StoreError as error:
         yield error

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from device.records.entries import FieldRecord, Reason, Record
+from device.records.entries import FieldRecord, Reason, Record, Result
 from device.records.store import Store
 from device.reports.wording import RESEARCH_USE
 
@@ -11,14 +11,13 @@ FORMAT = 1
 
 
 def brief(record: Record) -> dict[str, Any]:
-    order, result, void = record.order, record.result, record.void
+    order, void = record.order, record.void
     return {
         "id": record.id,
         "name": record.name,
         "kind": order.kind,
         "simulated": record.simulated,
-        "outcome": record.outcome,
-        "reason": _reason(result.reason if result else None),
+        **result_json(record.result),
         "void": void and {"by": void.by, "at": void.at.isoformat(), "reason": void.reason},
         "started": record.started.isoformat(),
         "clock_trusted": record.clock_trusted,
@@ -30,6 +29,13 @@ def brief(record: Record) -> dict[str, Any]:
         "calibration": order.calibration,
         "model": order.model,
         "software": record.software,
+    }
+
+
+def result_json(result: Result | None) -> dict[str, Any]:
+    return {
+        "outcome": result.outcome if result else "running",
+        "reason": _reason(result.reason if result else None),
         "slides": result.slides if result else {},
         "difference": result and result.difference,
         "difference_interval": result and result.difference_interval,

@@ -6,7 +6,6 @@ import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from device.records.destination import (
     CLUSTER_BYTES,
@@ -54,8 +53,9 @@ def export(
     if not records:
         raise StoreError("nothing_to_export")
     raw = {record.id: _frames(store, record) if frames else {} for record in records}
-    images = {name: file for files in raw.values() for name, file in files.items()}
-    frame_bytes = sum(file.size_bytes for file in images.values() if not file.pruned)
+    wanted = {name: file for files in raw.values() for name, file in files.items()}
+    images = {name: file for name, file in wanted.items() if store.files.at_hand(file)}
+    frame_bytes = sum(file.size_bytes for file in images.values())
     with drive_faults():
         require_space(to, len(records) * REPORT_BYTES + frame_bytes + CLUSTER_BYTES)
         folder = _new_name(store, to)
@@ -65,11 +65,12 @@ def export(
             sums = {}
             for done, record in enumerate(records):
                 progress(done / len(records))
-                for name, content in _reports(store, record, raw[record.id]):
+                own = {name: images[name].sha256 for name in raw[record.id] if name in images}
+                for name, content in _reports(store, record, own):
                     sums[name] = write_checked(partial / name, content)
-                for name, file in raw[record.id].items():
-                    if not file.pruned and name not in sums:
-                        sums[name] = write_checked(partial / name, store.files.read(file.sha256))
+                for name, sha256 in own.items():
+                    if name not in sums:
+                        sums[name] = write_checked(partial / name, store.files.read(sha256))
             sums[SUMMARY] = write_checked(partial / SUMMARY, summary_csv(records))
             lines = "".join(f"{sha256}  {name}\n" for name, sha256 in sums.items())
             write_checked(partial / CHECKSUMS, lines.encode())
@@ -77,7 +78,7 @@ def export(
             sync(to)
         finally:
             shutil.rmtree(partial, ignore_errors=True)
-    archived = sum(file.pruned for file in images.values())
+    archived = len(wanted) - len(images)
     return Export(folder, tuple(record.id for record in records), len(sums) + 1, archived)
 
 
@@ -103,11 +104,8 @@ def _frames(store: Store, record: Record) -> dict[str, StoredFile]:
     return {name: store.files.get(sha256) for name, sha256 in files.items()}
 
 
-def _reports(
-    store: Store, record: Record, frames: dict[str, StoredFile]
-) -> Iterator[tuple[str, bytes]]:
-    document: dict[str, Any] = whole(store, record)
-    document["frame_files"] = {name: one.sha256 for name, one in frames.items() if not one.pruned}
+def _reports(store: Store, record: Record, frames: dict[str, str]) -> Iterator[tuple[str, bytes]]:
+    document = whole(store, record) | {"frame_files": frames}
     yield f"{_stem(record)}.pdf", report_pdf(store, record)
     yield f"{_stem(record)}.json", json.dumps(document, ensure_ascii=False, indent=1).encode()
     for slide in document["slides"]:

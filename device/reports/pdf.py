@@ -87,7 +87,8 @@ def _outcome(sheet: Sheet, record: Record, y: float) -> float:
             sheet.text(LEFT, y + 0.5, 24, name, colour=GREY)
             y = sheet.text(LEFT + 24, y + 0.5, WIDTH - 24, text, lines=lines)
         y += 2
-    for note in filter(None, [_MEANINGS.get(record.outcome), *wording.notes(record)]):
+    notes = wording.notes(record.result) if record.result else []
+    for note in filter(None, [_MEANINGS.get(record.outcome), *notes]):
         y = sheet.text(LEFT, y, WIDTH, note, 10, lines=3) + 1
     return y + 4
 

@@ -75,11 +75,8 @@ def figures(result: Result) -> list[tuple[str, str]]:
     return rows
 
 
-def notes(record: Record) -> list[str]:
+def notes(result: Result) -> list[str]:
     """What a reader must know beside the figures."""
-    result = record.result
-    if result is None:
-        return []
     lines = [result.reason.message] if result.reason else []
     for summary in result.slides.values():
         if summary.get("indices_reason"):

@@ -1,0 +1,57 @@
+"""`holocyte reanalyze`: analyse stored tests again, beside the results that were issued."""
+
+import argparse
+from pathlib import Path
+
+from calibration.errors import CodedError
+from device import faults
+from device.cli.data_option import add_data_option, os_user
+from device.cli.output import emit
+from device.cli.results import result_lines
+from device.records.restore import backups_in
+from device.records.store import Store
+from device.reports import wording
+from device.reports.reanalysis import reanalyse
+from models.card import load_set
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("tests", nargs="+", type=int, metavar="N", help="the tests' numbers")
+    parser.add_argument("--model", type=Path, metavar="DIR", help="another model set")
+    parser.add_argument(
+        "--archive",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="DIR",
+        help="a stick or backup that holds archived frames; may be repeated",
+    )
+    add_data_option(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    failed = False
+    with Store(args.data) as store:
+        for test_id in args.tests:
+            try:
+                _report(args, store, test_id)
+            except CodedError as error:
+                refusal = faults.refusal(error)
+                emit(args, {"id": test_id, **refusal}, f"{test_id}: {refusal['reason']['message']}")
+                failed = True
+    return int(failed)
+
+
+def _report(args: argparse.Namespace, store: Store, test_id: int) -> None:
+    record = store.tests.get(test_id)
+    archives = [backup for place in args.archive for backup in backups_in(place)]
+    again = reanalyse(store, record, load_set(record.order.assay, args.model), os_user(), archives)
+    lines = [
+        f"{record.name}  issued: {wording.headline(record)}."
+        f" Re-analysed with {again.model['name']}: {wording.OUTCOMES[again.result.outcome][1]}.",
+        *result_lines(again.result),
+        *(f"Field {number} is left out. {why.cause}" for number, why in again.refused.items()),
+        f"The issued result stands. {wording.RESEARCH_USE}",
+    ]
+    issued = {"id": record.id, "status": "ok", "issued_outcome": record.outcome}
+    emit(args, issued | again.as_json(), "\n  ".join(lines))

@@ -1,0 +1,57 @@
+"""`holocyte results`: list stored tests, oldest first."""
+
+import argparse
+import sys
+
+from device.cli.data_option import add_data_option
+from device.cli.output import emit
+from device.records.entries import Record, Result
+from device.records.store import Store
+from device.reports import wording
+from device.reports.documents import brief
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("tests", nargs="*", type=int, metavar="N", help="show these tests in full")
+    parser.add_argument(
+        "--search", default="", metavar="TEXT", help="part of an ID, operator, marker, lot or date"
+    )
+    add_data_option(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    listed = False
+    with Store(args.data) as store:
+        for record in map(store.tests.get, args.tests):
+            emit_record(args, record)
+        if args.tests:
+            return 0
+        for record in store.tests.all(args.search):
+            emit(args, brief(record), _line(record))
+            listed = True
+    print(wording.RESEARCH_USE if listed else "No tests were found.", file=sys.stderr)
+    return 0
+
+
+def emit_record(args: argparse.Namespace, record: Record) -> None:
+    lines = result_lines(record.result) if record.result else []
+    if record.void:
+        lines.append(f"Voided by {record.void.by}: {record.void.reason}")
+    emit(args, brief(record), "\n  ".join([_line(record), *lines, wording.RESEARCH_USE]))
+
+
+def result_lines(result: Result) -> list[str]:
+    return [f"{name:<30}{value}" for name, value in wording.figures(result)] + wording.notes(result)
+
+
+def _line(record: Record) -> str:
+    order = record.order
+    columns = (
+        record.name,
+        wording.started_text(record),
+        f"{wording.kind_text(record):<{27 if record.simulated else 17}}",
+        f"{wording.headline(record):<24}",
+        f"{order.marker or order.assay:<9}",
+        order.specimen_id or "",
+    )
+    return "  ".join(columns).rstrip()
