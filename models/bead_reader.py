@@ -1,5 +1,6 @@
 """A bead model set at work: from a hologram and its focus to classified objects."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,18 +9,30 @@ from numpy.typing import NDArray
 from calibration.flat_field import Hologram
 from calibration.frame import Image
 from calibration.refocus import Overview, refocus_overview, refocus_patches
+from models.backbone import CLASSIFIER, RefocusBackbone, open_backbone
 from models.card import ModelSet
-from models.classification import BATCH, CLASSES, NOTHING, judge, second_look
+from models.classification import (
+    BATCH,
+    CELLS,
+    CLASSES,
+    NOTHING,
+    by_label,
+    judge,
+    second_look,
+    views,
+)
 from models.detection import Points, detect
-from models.labels import CELL_LABELS
+from models.head import HEAD, decode_head
 from models.runner import THREADS, Network
 
+DETECTOR = "detector.tflite"
 EDGE_UM = 17.0  # nearer to the edge, an object's beads may lie outside the frame
 IN_FOCUS_UM2 = 4.0  # wavelength times distance
 SAME_CELL_UM = 8.0  # two cells' centres cannot be closer
 SAME_GROUP_UM = 27.0  # the detector points at each cell of a group, and along a fibre
 GROUPS = [i for i, (_, kind, _) in enumerate(CLASSES) if kind in ("several_cells", "debris")]
-CELLS = len(CELL_LABELS)
+
+Finder = Callable[[Hologram], Points]
 
 
 @dataclass(frozen=True)
@@ -36,33 +49,50 @@ class Reading:
 
 
 class BeadReader:
-    def __init__(self, model_set: ModelSet) -> None:
-        self.detector = Network(model_set.files["detector.tflite"])
-        self.classifier = Network(model_set.files["classifier.tflite"])
+    """The classifier always gauges the frame; a set's head, if it has one, labels the objects.
+
+    A `finder` replaces the set's detector. A set without one uses the gradient detector.
+    """
+
+    def __init__(self, model_set: ModelSet, finder: Finder | None = None) -> None:
+        files = model_set.files
+        self.detector: Network | Finder
+        if finder is None and DETECTOR in files:
+            self.detector = Network(files[DETECTOR])
+        else:
+            self.detector = finder or gradient_finder()
+        self.classifier = Network(files[CLASSIFIER])
+        self.backbone = open_backbone(model_set, self.classifier)
+        self.head = decode_head(files[HEAD]) if HEAD in files else None
 
     def find(self, hologram: Hologram, distance_um: float) -> tuple[Overview, Points]:
         """The overview, and the candidates that are clear of its edge."""
         overview = refocus_overview(hologram, distance_um, THREADS)
-        centres = detect(self.detector, overview)
+        network = self.detector
+        centres = detect(network, overview) if isinstance(network, Network) else network(hologram)
         margin = EDGE_UM / hologram.pitch_um
         far_edge = np.array(hologram.shape[::-1]) - 1 - margin
         return overview, centres[((centres >= margin) & (centres <= far_edge)).all(axis=1)]
 
     def read(self, hologram: Hologram, centres: Points, distance_um: float) -> Reading:
-        distance_um = self._sharpened(hologram, centres, distance_um)
+        distance_um = self.sharpened(hologram, centres, distance_um)
         patches = refocus_patches(hologram, centres, distance_um)
         judged = judge(self.classifier, patches)
-        probabilities = second_look(self.classifier, patches, judged.probabilities)
+        if isinstance(self.backbone, RefocusBackbone):
+            crops = patches
+            first = self.head.probabilities(judged.features) if self.head else judged.probabilities
+        else:
+            crops = self.backbone.cut(hologram, centres, distance_um)
+            first = self._probabilities(crops)
+        probabilities = first
+        if self.backbone.views > 1:
+            probabilities = second_look(first, lambda rows: self._other_views(crops[rows]))
 
-        # The kinds of background are one label, so they vote together.
-        background = probabilities[:, CELLS:].sum(axis=1)
-        likeliest_cell = probabilities[:, :CELLS].max(axis=1)
-        classes = np.where(
-            likeliest_cell > background,
-            probabilities[:, :CELLS].argmax(axis=1),
-            CELLS + probabilities[:, CELLS:].argmax(axis=1),
-        )
-        confidences = np.maximum(likeliest_cell, background)
+        # A head that knows only the six labels leaves the kind of background to the classifier.
+        kinds = probabilities if probabilities.shape[1] == len(CLASSES) else judged.probabilities
+        labels = by_label(probabilities)
+        classes, confidences = labels.argmax(axis=1), labels.max(axis=1)
+        classes += (classes == CELLS) * kinds[:, CELLS:].argmax(axis=1)
         kept = _distinct(centres * hologram.pitch_um, classes, confidences)
         blur_um, gain = (
             float(np.median(gauge[kept])) if len(kept) else ideal
@@ -78,7 +108,16 @@ class BeadReader:
             gain,
         )
 
-    def _sharpened(self, hologram: Hologram, centres: Points, distance_um: float) -> float:
+    def _probabilities(self, crops: Image) -> Image:
+        if self.head is None:
+            return judge(self.classifier, crops).probabilities
+        return self.head.probabilities(self.backbone.features(crops))
+
+    def _other_views(self, crops: Image) -> Image:
+        others = views(crops)[1 : self.backbone.views]
+        return self._probabilities(np.concatenate(others)).reshape(len(others), len(crops), -1)
+
+    def sharpened(self, hologram: Hologram, centres: Points, distance_um: float) -> float:
         """Move to the plane where the classifier itself finds a sample of the objects in focus."""
         sample = centres[:: len(centres) // BATCH + 1]
         for _ in range(4):
@@ -89,6 +128,12 @@ class BeadReader:
             if abs(error) < 2 * IN_FOCUS_UM2:
                 break
         return distance_um
+
+
+def gradient_finder() -> Finder:
+    from models.gradient_detector import detect_gradient
+
+    return detect_gradient
 
 
 def _distinct(

@@ -1,11 +1,13 @@
 """What each candidate is: the int8 classifier over refocused patches."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from calibration.frame import Image
+from models.head import softmax
 from models.labels import BACKGROUND, CELL_LABELS
 from models.runner import Network
 
@@ -22,6 +24,7 @@ CLASSES = (
     (BACKGROUND, "debris", 0),
     (BACKGROUND, "nothing", 0),
 )
+CELLS = len(CELL_LABELS)
 NOTHING = len(CLASSES) - 1
 
 # One unit of each of the network's three gauges.
@@ -55,9 +58,8 @@ def judge(network: Network, patches: Image) -> Judged:
     gauges, logits, features = (
         np.concatenate(output)[: len(patches)] for output in zip(*batches, strict=True)
     )
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
     return Judged(
-        odds / odds.sum(axis=1, keepdims=True),
+        softmax(logits),
         features,
         gauges[:, 0] * np.float32(DEFOCUS_UNIT_UM2),
         gauges[:, 1] * np.float32(BLUR_UNIT_UM),
@@ -71,13 +73,20 @@ def views(patches: Image) -> Image:
     return np.stack(turns + [turn[:, ::-1] for turn in turns])
 
 
-def second_look(network: Network, patches: Image, probabilities: Image) -> Image:
-    """The probabilities, with those of doubtful patches averaged over all eight views."""
-    doubtful: NDArray[np.intp] = np.flatnonzero(probabilities.max(axis=1) < DOUBT)
+def second_look(probabilities: Image, other_views: Callable[[NDArray[np.intp]], Image]) -> Image:
+    """The probabilities, with those of doubtful rows averaged over every view.
+
+    `other_views(rows)` gives their probabilities in the remaining views, as (views, n, classes).
+    """
+    doubtful = np.flatnonzero(probabilities.max(axis=1) < DOUBT)
     if not len(doubtful):
         return probabilities
-    others = judge(network, np.concatenate(views(patches[doubtful])[1:])).probabilities
+    others = other_views(doubtful)
     settled = probabilities.copy()
-    settled[doubtful] += others.reshape(7, len(doubtful), -1).sum(axis=0)
-    settled[doubtful] /= 8
+    settled[doubtful] = (probabilities[doubtful] + others.sum(axis=0)) / (len(others) + 1)
     return settled
+
+
+def by_label(probabilities: Image) -> Image:
+    """Over `LABELS`: the kinds of background are one label, so they vote together."""
+    return np.add.reduceat(probabilities, np.arange(CELLS + 1), axis=-1)

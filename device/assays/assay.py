@@ -25,14 +25,17 @@ class Assay(Protocol):
 
 
 def open_assay(
-    name: str, model_set: ModelSet | None = None, settings: RedCellSettings | None = None
+    name: str,
+    model_set: ModelSet | None = None,
+    settings: RedCellSettings | None = None,
+    detector: str | None = None,
 ) -> Assay:
     """With the factory's models unless others are given. Imports only the assay asked for."""
     model_set = model_set or load_set(name)
     if name == "beads":
         from device.assays.beads import BeadAssay
 
-        return BeadAssay(model_set)
+        return BeadAssay(model_set, detector)
     from device.assays.red_cells import RedCellAssay
 
     return RedCellAssay(model_set, settings or RedCellSettings())

@@ -15,7 +15,7 @@ from device.assays import bead_quality
 from device.assays.profile import profile
 from device.assays.quality import check_exposure
 from device.assays.results import BeadField, BeadObject
-from models.bead_reader import EDGE_UM, BeadReader
+from models.bead_reader import EDGE_UM, BeadReader, gradient_finder
 from models.card import ModelSet
 from models.classification import CLASSES
 
@@ -23,10 +23,10 @@ from models.classification import CLASSES
 class BeadAssay:
     name = "beads"
 
-    def __init__(self, model_set: ModelSet) -> None:
+    def __init__(self, model_set: ModelSet, detector: str | None = None) -> None:
         self._set = model_set
         self.model = model_set.identity
-        self.reader = BeadReader(model_set)
+        self.reader = BeadReader(model_set, gradient_finder() if detector == "gradient" else None)
 
     def analyse(self, frame: Frame, optics: Optics) -> BeadField:
         plane = select_plane(frame, optics)
