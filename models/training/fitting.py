@@ -14,6 +14,17 @@ from tqdm import trange
 CHECKPOINT_STEPS = 1000
 
 
+def build_fast(build: Callable[[], Any]) -> Any:
+    """The network, computing in bfloat16 on a processor that has instructions for it."""
+    fast_bfloat16 = (
+        "avx512_bf16" in Path("/proc/cpuinfo").read_text() if sys.platform == "linux" else False
+    )
+    keras.config.set_dtype_policy("mixed_bfloat16" if fast_bfloat16 else "float32")
+    network = build()
+    keras.config.set_dtype_policy("float32")
+    return network
+
+
 def fit(
     build: Callable[[], Any],
     loss: Callable[[Any, dict[str, Any]], Any],
@@ -30,12 +41,7 @@ def fit(
     Every four-dimensional array of the examples is an image, and is turned with the inputs.
     """
     keras.utils.set_random_seed(seed)
-    fast_bfloat16 = (
-        "avx512_bf16" in Path("/proc/cpuinfo").read_text() if sys.platform == "linux" else False
-    )
-    keras.config.set_dtype_policy("mixed_bfloat16" if fast_bfloat16 else "float32")
-    network = build()
-    keras.config.set_dtype_policy("float32")
+    network = build_fast(build)
     warmup = steps // 30 + 1
     schedule = keras.optimizers.schedules.CosineDecay(
         0.0, steps - warmup, warmup_target=learning_rate, warmup_steps=warmup
