@@ -17,6 +17,7 @@ from calibration.refocus import PATCH_PX, PATCH_UM, refocus_overview, refocus_pa
 FEWEST_BEADS = 5
 MOST_BEADS = 200
 WIDEST_UM = 8.0  # wider, and two beads that touch are no longer told apart
+MERGED_CONTRAST = 0.03  # above this RMS the slide is so full that its spots run together
 FINE = 4
 
 
@@ -33,8 +34,9 @@ def check_beads(frame: Frame, optics: Optics) -> BeadCheck:
     """The distance is searched widely: the instrument file's is only the builder's guess."""
     plane = select_plane(frame, replace(optics, distance_um=None))
     hologram = Hologram(plane.frame, plane.optics)
-    if not marked(hologram).any() and hologram.coarse.std() < 0.03:
-        raise InvalidFrame("calibration_beads_few", "none was found")
+    spots = count_spots(marked(hologram))
+    if spots < FEWEST_BEADS and hologram.coarse.std() < MERGED_CONTRAST:
+        raise InvalidFrame("calibration_beads_few", f"{spots} found")
     _require_flat_still_true(plane.frame, plane.optics)
     try:
         distance_um = find_focus(hologram)

@@ -100,7 +100,7 @@ def _explain(error: ErrorDetails) -> str:
         return f"{name} is not a setting; {_nearest(name, list(known))}"
     if name not in known:
         return f"{name or 'the file'} must hold settings, each on its own line as key: value"
-    value = error["input"][:40] if isinstance(error["input"], str) else "not as expected"
+    value = str(error["input"])[:40] if isinstance(error["input"], str | int) else "not one value"
     fix = f"write {allowed(known[name])}{_unit(name)}"
     if error["type"].endswith("_parsing"):
         fix += ", as a plain number with no unit or comma"

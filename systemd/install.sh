@@ -11,7 +11,7 @@ USAGE="usage: sudo $0 [--instrument NAME|FILE] [--save DIR | --wheels DIR]
 PACKAGES=(
   python3-venv python3-numpy python3-picamera2 python3-lgpio util-linux-extra
   libegl1 libgl1 libx11-6 libxkbcommon0 libfontconfig1 libdbus-1-3 libdrm2 fonts-noto-core
-  fonts-noto-cjk
+  fonts-noto-cjk libgssapi-krb5-2
 )
 HERE=$(dirname "$(realpath "$0")")
 PREFIX=/opt/holocyte
@@ -132,7 +132,8 @@ check_environment() {
   [[ -f ${instrument:=$SETTINGS} ]] || fail "no instrument file $instrument"$'\n'"$USAGE" 2
   install -m 644 "$instrument" "$scratch/instrument.yaml"
   local as_service=(env -C / runuser -u holocyte --)
-  "${as_service[@]}" "$venv/bin/python" -c 'import picamera2, PySide6.QtQuick' ||
+  "${as_service[@]}" "$venv/bin/python" -c 'import ctypes, picamera2, PySide6.QtQuick
+ctypes.CDLL(PySide6.__path__[0] + "/Qt/plugins/platforms/libqlinuxfb.so")' ||
     fail "the camera or screen library does not load"
   "${as_service[@]}" "$venv/bin/holocyte" selftest --software --instrument "$scratch/instrument.yaml"
 }
