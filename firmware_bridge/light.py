@@ -25,11 +25,6 @@ class Light:
         if lid is not None:
             lid.on_open(lambda: self._cut("lid_open"))
 
-    @property
-    def is_on(self) -> bool:
-        with self._lock:
-            return not self._output.closed and bool(self._output.value)
-
     @contextmanager
     def held(self, on: bool = True) -> Iterator[None]:
         """Hold the light on, or off for a dark frame. Raises if that was interrupted."""
