@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# As the holocyte command sets it.
+export OPENBLAS_NUM_THREADS ?= 1
 
 .PHONY: demo test lint test-training test-arm bench soak
 

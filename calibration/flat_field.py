@@ -42,7 +42,7 @@ class Hologram:
         block = max(1, min(round(BLOCK_UM / (self.binning * self.pitch_um)), min(signal.shape)))
         self._block_px = block * self.binning
         self.background = _smooth(_block_means(signal, block))
-        signal /= _enlarged(self.background, signal.shape)
+        signal /= _enlarged(self.background, block, signal.shape)
         signal -= 1
         self.coarse: Image = np.clip(signal, -1, BRIGHTEST, out=signal)
 
@@ -78,7 +78,7 @@ class Hologram:
 
     def contrast(self) -> Image:
         """The whole frame at full resolution."""
-        signal = self._ratio(np.s_[:]) / _enlarged(self.background, self.shape) - 1
+        signal = self._ratio(np.s_[:]) / _enlarged(self.background, self._block_px, self.shape) - 1
         return np.clip(signal, -1, BRIGHTEST, out=signal)
 
 
@@ -97,5 +97,7 @@ def _smooth(blocks: Counts) -> Image:
     return np.asarray(np.maximum(smooth, max(0.02 * float(smooth.max()), 1e-20)), np.float32)
 
 
-def _enlarged(image: Image, shape: tuple[int, ...]) -> Image:
-    return np.asarray(cv2.resize(image, shape[::-1], interpolation=cv2.INTER_LINEAR))
+def _enlarged(blocks: Image, factor: int, shape: tuple[int, ...]) -> Image:
+    """Interpolated between the blocks' centres; the last block also covers the leftover edge."""
+    covering = cv2.copyMakeBorder(blocks, 0, 1, 0, 1, cv2.BORDER_REPLICATE)
+    return np.asarray(cv2.resize(covering, None, fx=factor, fy=factor)[: shape[0], : shape[1]])

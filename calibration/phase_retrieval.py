@@ -34,7 +34,8 @@ def retrieve_object(
     scattered = np.zeros(shape, np.complex64)
     scattered[:height, :width] = measured - 1
     scattered = carried(scattered, backward)
-    strongest = float(np.percentile(np.abs(scattered[:height:2, :width:2]), 99.5))
+    crowded, sparse = np.percentile(np.abs(scattered[:height:2, :width:2]), [99.5, 99.99])
+    strongest = float(max(crowded, 0.6 * sparse))
     previous = scattered
     for index, threshold in enumerate(np.geomspace(0.5, 0.06, ITERATIONS).tolist()):
         # Judging strength over a neighbourhood keeps an object's weak pixels with its strong ones.

@@ -40,11 +40,12 @@ def read_counts(path: Path) -> Counts:
         raise UnreadableFile("empty_folder") from error
     except Exception as error:  # each decoder has its own errors for a damaged file
         raise UnreadableFile("file_damaged", str(error)) from error
+    _check_shape(counts.shape)  # a damaged header can promise what the data does not hold
     if counts.dtype.kind not in "uif":
         raise UnreadableFile("not_an_image", f"it holds {counts.dtype} values")
     counts = _one_channel(counts.squeeze()).astype(counts.dtype.newbyteorder("="), copy=False)
     if counts.dtype not in (np.uint8, np.uint16):
-        with np.errstate(over="ignore"):
+        with np.errstate(all="ignore"):
             counts = counts.astype(np.float32, copy=False)
         if not np.isfinite(counts).all():
             raise UnreadableFile("not_finite")

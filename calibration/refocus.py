@@ -43,19 +43,29 @@ def refocus_overview(hologram: Hologram, distance_um: float, workers: int = 1) -
     low = fft.rfft(hologram.coarse, padded[1], norm="forward", workers=workers)[:, :kept]
     low = fft.fft(low, padded[0], axis=0, norm="forward", workers=workers)
 
-    order = np.r_[0:half, 1 - half : 0]
+    # A real image's spectrum at -f is the conjugate of that at f.
+    spectrum = np.zeros((rows, columns), np.complex64)
+    spectrum[:half, :kept], spectrum[1 - half :, :kept] = low[:half], low[1 - half :]
+    np.conjugate(spectrum[0, kept - 1 : 0 : -1], out=spectrum[0, 1 - kept :])
+    np.conjugate(spectrum[:0:-1, kept - 1 : 0 : -1], out=spectrum[1:, 1 - kept :])
     down, across = (
-        _back_filter(index / (size * coarse_um), wavelength_um, distance_um, 0.5 / OVERVIEW_UM)
-        for index, size in ((order, padded[0]), (np.arange(kept), padded[1]))
+        _back_filter(
+            fft.fftfreq(size, whole * coarse_um / size),
+            wavelength_um,
+            distance_um,
+            0.5 / OVERVIEW_UM,
+        )
+        for size, whole in zip((rows, columns), padded, strict=True)
     )
-    kernel, low = down[:, None] * across, low[order]
-    parts = np.zeros((2, rows, columns // 2 + 1), np.complex64)
-    parts[0, order, :kept], parts[1, order, :kept] = low * kernel.real, low * kernel.imag
-    field = fft.irfft2(parts, (rows, columns), norm="forward", overwrite_x=True, workers=workers)
+    spectrum *= down[:, None]
+    spectrum *= across
+    field = fft.ifft2(spectrum, norm="forward", overwrite_x=True, workers=workers)
 
     step_px = np.array([padded[1] / columns, padded[0] / rows]) * hologram.binning
     width, height = (2 * np.ceil(hologram.shape[::-1] / step_px / 2)).astype(int)
-    return Overview(np.stack(field[:, :height, :width], -1), (hologram.binning - 1) / 2, step_px)
+    return Overview(
+        field[:height, :width, None].view(np.float32), (hologram.binning - 1) / 2, step_px
+    )
 
 
 def refocus_patches(

@@ -1,9 +1,9 @@
 """The one place where TFLite is imported and int8 networks are run."""
 
-import os
 import threading
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,7 +14,7 @@ try:
 except ImportError:
     from tflite_runtime.interpreter import Interpreter
 
-THREADS = min(3, os.cpu_count() or 1)
+THREADS = min(3, cv2.getNumberOfCPUs())  # of those that this process may use; a Pi keeps one free
 
 
 class Network:
@@ -37,12 +37,9 @@ class Network:
 
     def quantise(self, values: NDArray[np.float32]) -> NDArray[np.int8]:
         scale, zero = self._input["quantization"]
-        steps = values * np.float32(1 / scale)
-        steps += zero
-        quantised: NDArray[np.int8] = (
-            np.rint(steps, out=steps).clip(-128, 127, out=steps).astype(np.int8)
-        )
-        return quantised
+        rows = values.reshape(-1, values.shape[-1] * values.shape[-2])
+        steps = cv2.addWeighted(rows, 1 / scale, rows, 0, zero, dtype=cv2.CV_8S)  # rounds and clips
+        return np.asarray(steps, np.int8).reshape(values.shape)
 
     def run(self, batch: NDArray[np.float32]) -> list[NDArray[np.float32]]:
         """Real values in and out; the outputs are ordered by their number of channels."""

@@ -29,11 +29,17 @@ COMMANDS = {
     "reanalyze": "analyse stored tests again; their issued results stand",
     "calibrate": "calibrate the instrument",
     "selftest": "check each part of the instrument",
+    "reset-pin": "forget a lost supervisor PIN",
+    "label": "import, export or list the labels of cells",
+    "retrain": "learn from the labels; a model is activated only if it is better",
+    "model": "list the bead models, roll back, or install one",
     "train": "rebuild the model sets (workstation)",
 }
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Our matrices are small: idle BLAS threads would only spin against the networks' own.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     words = list(sys.argv[1:] if argv is None else argv)
     parser = argparse.ArgumentParser(
         prog="holocyte", description="A holographic cytometer. For research use only."
@@ -42,7 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name, purpose in COMMANDS.items():
         command = commands.add_parser(name, help=purpose, description=purpose)
         if words[:1] == [name]:
-            module = importlib.import_module(f"device.cli.{name}")
+            module = importlib.import_module(f"device.cli.{name.replace('-', '_')}")
             module.add_arguments(command)
             command.add_argument("--json", action="store_true", help="one JSON object a line")
     args = parser.parse_args(words)

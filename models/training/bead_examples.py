@@ -85,7 +85,7 @@ def _scene_examples(rng: Generator, scene: Scene, detector: Network) -> Iterator
 
 
 def _patches(scene: Scene, hologram: Hologram, spots: Points, error_um: float) -> Examples:
-    anchors, classes = _anchors(scene)
+    anchors, classes = _anchors(scene, group_middles=True)
     apart_um = np.linalg.norm(spots[:, None] - anchors, axis=2) * scene.optics.pixel_um
     nearest_um = apart_um.min(axis=1)
     targets = np.where(nearest_um < ON_TARGET_UM, classes[apart_um.argmin(axis=1)], NOTHING)
@@ -110,7 +110,7 @@ def _patches(scene: Scene, hologram: Hologram, spots: Points, error_um: float) -
     }
 
 
-def _anchors(scene: Scene) -> tuple[Points, NDArray[np.intp]]:
+def _anchors(scene: Scene, group_middles: bool = False) -> tuple[Points, NDArray[np.intp]]:
     """Where the detector should point (each cell of a group, else the middle), and the class."""
     points, classes = [], []
     for item in scene.truth:
@@ -118,7 +118,7 @@ def _anchors(scene: Scene) -> tuple[Points, NDArray[np.intp]]:
         offsets_um = [(0.0, 0.0)]
         if particle.kind == "several_cells":
             cells = particle.solids[: len(particle.solids) - particle.beads]
-            offsets_um = [body.centre_um[:2] for body in cells]
+            offsets_um = [body.centre_um[:2] for body in cells] + offsets_um * group_middles
         for dx, dy in np.divide(offsets_um, scene.optics.pixel_um):
             points.append((item.x_px + dx, item.y_px + dy))
             classes.append(_class_of(particle))

@@ -9,12 +9,14 @@ from numpy.random import Generator
 from tqdm import tqdm
 
 from models.card import ModelSet, describe_set
+from models.retraining.factory_examples import EXAMPLES
 from models.runner import Network
 from models.training import bead_networks
 from models.training.bead_examples import Examples, classifier_examples, detector_examples
 from models.training.bead_scenes import BEAD_SIZES_UM, OPTICS, Scene, scenes
 from models.training.export import to_int8
 from models.training.fitting import fit
+from models.training.shipped_features import shipped_features
 
 SHARD_SCENES = 220
 INPUT_RANGE = 2.5  # of the int8 input; rarer, brighter spots clip
@@ -28,7 +30,7 @@ class Effort:
     classifier_steps: int
 
 
-FULL = Effort(880, 9000, 7920, 42_000)
+FULL = Effort(880, 9000, 4400, 36_000)
 QUICK = Effort(22, 300, 44, 200)
 
 
@@ -64,7 +66,11 @@ def train_networks(seed: int, effort: Effort, work: Path) -> ModelSet:
     )
     classifier = to_int8(bead_networks.shipped_part(network), _typical(patches, 1500))
     return describe_set(
-        {"detector.tflite": detector, "classifier.tflite": classifier},
+        {
+            "detector.tflite": detector,
+            "classifier.tflite": classifier,
+            EXAMPLES: shipped_features(patches, classifier),
+        },
         name="factory",
         assay="beads",
         trained_on="simulation",

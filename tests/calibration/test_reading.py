@@ -1,0 +1,121 @@
+import struct
+import zlib
+
+import cv2
+import numpy as np
+import pytest
+import tifffile
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image
+
+from calibration.errors import UnreadableFile
+from calibration.reading import read_counts
+
+DEEP = np.random.default_rng(0).integers(300, 60000, (37, 41)).astype(np.uint16)
+BYTES = (DEEP >> 8).astype(np.uint8)
+GREYS = np.tile(np.arange(256, dtype=np.uint16), (3, 1))
+
+
+def picture(image, kind):
+    return lambda path: image.save(path, kind)
+
+
+def tiff(counts, **options):
+    return lambda path: tifffile.imwrite(path, counts, **options)
+
+
+def npy(counts):
+    def write(path):
+        with path.open("wb") as file:
+            np.save(file, counts)
+
+    return write
+
+
+def png(counts):
+    return lambda path: path.write_bytes(cv2.imencode(".png", counts)[1].tobytes())
+
+
+def reversed_palette():
+    image = Image.fromarray(255 - BYTES)
+    image.putpalette(np.repeat(np.arange(255, -1, -1), 3).tolist())
+    return image
+
+
+FORMS = {
+    "tiff": (tiff(DEEP), DEEP),
+    "big-endian lzw tiff": (tiff(DEEP, byteorder=">", compression="lzw"), DEEP),
+    "tiled deflate bigtiff": (tiff(DEEP, bigtiff=True, tile=(16, 16), compression="zlib"), DEEP),
+    "float tiff": (tiff(DEEP / 7), (DEEP / 7).astype(np.float32)),
+    "planar rgb tiff": (tiff(np.stack([DEEP] * 3), photometric="rgb"), DEEP),
+    "white-is-zero tiff": (tiff(~DEEP, photometric="miniswhite"), DEEP),
+    "palette tiff": (tiff(255 - BYTES, colormap=GREYS[:, ::-1] * 257), BYTES.astype(int) * 257),
+    "png": (png(DEEP), DEEP),
+    "blue 16-bit png": (png(np.dstack([DEEP, DEEP // 9, DEEP // 20])), DEEP),
+    "rgba png": (picture(Image.fromarray(BYTES).convert("RGBA"), "PNG"), BYTES),
+    "palette png": (picture(reversed_palette(), "PNG"), BYTES),
+    "palette bmp": (picture(reversed_palette(), "BMP"), BYTES),
+    "big-endian npy": (npy(DEEP.astype(">u2")), DEEP),
+    "fortran npy": (npy(np.asfortranarray(DEEP[None].astype(np.int64))), DEEP),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_its_counts_at_full_depth_under_any_name(tmp_path, form):
+    write, expected = FORMS[form]
+    path = tmp_path / "مريض 7.dat"
+    write(path)
+    assert np.array_equal(read_counts(path), expected)
+
+
+def huge_png(path):
+    header = b"IHDR" + struct.pack(">IIBBBBB", 20000, 20000, 8, 0, 0, 0, 0)
+    chunk = struct.pack(">I", 13) + header + struct.pack(">I", zlib.crc32(header))
+    path.write_bytes(b"\x89PNG\r\n\x1a\n" + chunk + b"\0\0\0\0IDAT")
+
+
+@pytest.mark.parametrize(
+    ("write", "code"),
+    [
+        (lambda path: None, "file_missing"),
+        (lambda path: path.touch(), "file_damaged"),
+        (lambda path: path.write_text("x,y\n1,2\n"), "not_an_image"),
+        (npy(np.full((40, 40), np.nan)), "not_finite"),
+        (npy(np.zeros(40)), "not_an_image"),
+        (npy(np.zeros((40, 40), complex)), "not_an_image"),
+        (npy(np.zeros((5, 40, 40))), "stack"),
+        (tiff(np.stack([DEEP] * 2), photometric="minisblack"), "stack"),
+        (huge_png, "too_large"),
+    ],
+)
+def test_what_is_not_one_frame_is_refused_with_its_cause(tmp_path, write, code):
+    write(tmp_path / "frame")
+    with pytest.raises(UnreadableFile, match=code):
+        read_counts(tmp_path / "frame")
+
+
+@pytest.mark.parametrize(
+    "write", [tiff(DEEP), png(DEEP), npy(DEEP), picture(Image.fromarray(BYTES), "JPEG")]
+)
+def test_a_truncated_file_is_never_filled_in(tmp_path, write):
+    path = tmp_path / "frame"
+    write(path)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
+    with pytest.raises(UnreadableFile, match="file_damaged"):
+        read_counts(path)
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.sampled_from(list(FORMS)), st.dictionaries(st.integers(0, 300), st.integers(0, 255)))
+def test_a_damaged_header_gives_a_frame_or_a_coded_error(tmp_path_factory, form, damage):
+    path = tmp_path_factory.getbasetemp() / "damaged"
+    FORMS[form][0](path)
+    content = bytearray(path.read_bytes())
+    for place, value in damage.items():
+        content[place] = value
+    path.write_bytes(content)
+    try:
+        assert read_counts(path).ndim == 2
+    except UnreadableFile as error:
+        assert error.code
