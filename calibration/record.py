@@ -2,8 +2,6 @@
 
 import hashlib
 import io
-import os
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -16,6 +14,7 @@ from calibration.calibrated import Calibration, CalibrationRecord
 from calibration.errors import CodedError, UnreadableFile
 from calibration.frame import Counts
 from calibration.instrument import Instrument
+from calibration.publishing import publish
 
 FOLDER = "calibrations"
 RECORD = "record.json"
@@ -41,8 +40,8 @@ def save_calibration(
         number = max(saved_numbers(data), default=0) + 1
         record = calibration.record.model_copy(update={"id": number, "files": hashes})
         files[RECORD] = record.model_dump_json(indent=2).encode()
-        _publish(root, {f"{number:04}/{name}": content for name, content in files.items()})
-        _publish(root, {ACTIVE: f"{number}\n".encode()})
+        publish(root, {f"{number:04}/{name}": content for name, content in files.items()})
+        publish(root, {ACTIVE: f"{number}\n".encode()})
     return replace(calibration, record=record)
 
 
@@ -98,7 +97,7 @@ def roll_back(data: Path, to: int | None = None) -> int:
         raise CodedError("no_such_calibration", f"number {to}" if to else "none is earlier")
     load_calibration(data, to)
     with _writing():
-        _publish(data / FOLDER, {ACTIVE: f"{to}\n".encode()})
+        publish(data / FOLDER, {ACTIVE: f"{to}\n".encode()})
     return to
 
 
@@ -119,29 +118,6 @@ def _tiff(counts: Counts) -> bytes:
     content = io.BytesIO()
     tifffile.imwrite(content, counts, compression="zlib", compressionargs={"level": 1})
     return content.getvalue()
-
-
-def _publish(root: Path, files: Mapping[str, bytes]) -> None:
-    """Write and sync read-only files aside, then move them into `root` with one rename."""
-    with tempfile.TemporaryDirectory(".part", ".", root) as scratch:
-        for name, content in files.items():
-            path = Path(scratch, name)
-            path.parent.mkdir(exist_ok=True)
-            path.write_bytes(content)
-            path.chmod(0o444)
-        (entry,) = Path(scratch).iterdir()
-        _sync(*entry.glob("*"), entry)
-        entry.replace(root / entry.name)
-    _sync(root, root.parent)
-
-
-def _sync(*paths: Path) -> None:
-    for path in paths:
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
 
 
 @contextmanager

@@ -70,9 +70,7 @@ class BeadReader:
         overview = refocus_overview(hologram, distance_um, THREADS)
         network = self.detector
         centres = detect(network, overview) if isinstance(network, Network) else network(hologram)
-        margin = EDGE_UM / hologram.pitch_um
-        far_edge = np.array(hologram.shape[::-1]) - 1 - margin
-        return overview, centres[((centres >= margin) & (centres <= far_edge)).all(axis=1)]
+        return overview, centres[clear_of_edge(hologram, centres)]
 
     def read(self, hologram: Hologram, centres: Points, distance_um: float) -> Reading:
         distance_um = self.sharpened(hologram, centres, distance_um)
@@ -128,6 +126,12 @@ class BeadReader:
             if abs(error) < 2 * IN_FOCUS_UM2:
                 break
         return distance_um
+
+
+def clear_of_edge(hologram: Hologram, centres_px: Points) -> NDArray[np.bool_]:
+    margin = EDGE_UM / hologram.pitch_um
+    far_edge = np.array(hologram.shape[::-1]) - 1 - margin
+    return np.asarray(((centres_px >= margin) & (centres_px <= far_edge)).all(axis=1))
 
 
 def gradient_finder() -> Finder:

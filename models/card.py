@@ -53,6 +53,8 @@ def load_set(assay: str, folder: Path | None = None) -> ModelSet:
         missing = {"name", "trained_on", "optics"} - card.keys()
         if missing:
             raise KeyError(*missing)
+        if any(Path(name).name != name for name in card["files"]):
+            raise ValueError("it lists a file outside its folder")
         files = {name: (folder / name).read_bytes() for name in card["files"]}
     except UnreadableFile:
         raise
@@ -70,8 +72,18 @@ def describe_set(files: Mapping[str, bytes], **facts: Any) -> ModelSet:
     return ModelSet({**facts, "format": FORMAT, "files": hashes}, files)
 
 
+def amended(model_set: ModelSet, files: Mapping[str, bytes], **facts: Any) -> ModelSet:
+    """The set with these files and facts added, or replaced."""
+    card = {name: value for name, value in model_set.card.items() if name != "files"}
+    return describe_set({**model_set.files, **files}, **card | facts)
+
+
 def write_set(model_set: ModelSet, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in model_set.files.items():
         (folder / name).write_bytes(content)
-    (folder / CARD).write_text(json.dumps(model_set.card, indent=2) + "\n", encoding="utf-8")
+    (folder / CARD).write_bytes(encode_card(model_set))
+
+
+def encode_card(model_set: ModelSet) -> bytes:
+    return json.dumps(model_set.card, indent=2).encode() + b"\n"

@@ -2,12 +2,16 @@
 
 import io
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from calibration.frame import Image
 
 HEAD = "head.npz"
+
+Floats = NDArray[np.floating[Any]]
 
 
 @dataclass(frozen=True)
@@ -16,7 +20,7 @@ class Head:
 
     layers: tuple[tuple[Image, Image], ...]
 
-    def probabilities(self, features: Image) -> Image:
+    def probabilities(self, features: Floats) -> Image:
         values = features.astype(np.float32, copy=False)
         for weights, biases in self.layers[:-1]:
             values = np.maximum(values @ weights + biases, 0)

@@ -51,12 +51,16 @@ def check_reading(hologram: Hologram, overview: Overview, reading: Reading) -> N
     familiar = ~np.isin(kinds, ("debris", "several_cells"))
     if _unexplained(hologram, overview, reading.centres_px[familiar]):
         raise InvalidFrame("not_a_suspension")
+    check_imaging(hologram, reading.blur_um, reading.gain)
+
+
+def check_imaging(hologram: Hologram, blur_um: float, gain: float) -> None:
     noise = pixel_noise(hologram)
     if noise > MOST_NOISE:
         raise InvalidFrame("dark", f"its noise is {noise:.0%} of its level")
-    if reading.blur_um > MOST_BLUR_UM:
+    if blur_um > MOST_BLUR_UM:
         raise InvalidFrame("out_of_focus", "the fringes are blurred")
-    if reading.gain < LEAST_GAIN:
+    if gain < LEAST_GAIN:
         raise InvalidFrame("faint_fringes")
 
 

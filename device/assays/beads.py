@@ -8,7 +8,7 @@ import numpy as np
 from calibration.errors import InvalidFrame
 from calibration.flat_field import Hologram
 from calibration.focus import find_focus
-from calibration.frame import Frame, select_plane
+from calibration.frame import Frame, Plane, select_plane
 from calibration.optics import Optics
 from calibration.refocus import PATCH_PX
 from device.assays import bead_quality
@@ -18,6 +18,7 @@ from device.assays.results import BeadField, BeadObject
 from models.bead_reader import EDGE_UM, BeadReader, gradient_finder
 from models.card import ModelSet
 from models.classification import CLASSES
+from models.detection import Points
 
 
 class BeadAssay:
@@ -30,10 +31,8 @@ class BeadAssay:
 
     def analyse(self, frame: Frame, optics: Optics) -> BeadField:
         plane = select_plane(frame, optics)
-        pitch_um = plane.optics.sample_pitch_um
-        self._set.require_in_range(wavelength_nm=optics.wavelength_nm, pixel_um=pitch_um)
-        check_exposure(plane.frame)
-        hologram = Hologram(plane.frame, plane.optics)
+        hologram = self._hologram(plane)
+        pitch_um = hologram.pitch_um
         height_um, width_um = (max(size * pitch_um - 2 * EDGE_UM, 1) for size in hologram.shape)
         area_mm2 = height_um * width_um / 1e6
         try:
@@ -60,6 +59,22 @@ class BeadAssay:
             )
         )
         return BeadField(round(reading.distance_um, 1), area_mm2, objects, reading.patches)
+
+    def survey(self, plane: Plane) -> tuple[Hologram, Points, float]:
+        """The candidates and their distance, as `analyse` finds them, before any is classified."""
+        hologram = self._hologram(plane)
+        distance_um = find_focus(hologram)
+        self._set.require_in_range(distance_um=distance_um)
+        _, centres = self.reader.find(hologram, distance_um)
+        return hologram, centres, self.reader.sharpened(hologram, centres, distance_um)
+
+    def _hologram(self, plane: Plane) -> Hologram:
+        optics = plane.optics
+        self._set.require_in_range(
+            wavelength_nm=optics.wavelength_nm, pixel_um=optics.sample_pitch_um
+        )
+        check_exposure(plane.frame)
+        return Hologram(plane.frame, optics)
 
     def summary(self, fields: Iterable[BeadField]) -> dict[str, Any]:
         objects = [item for field in fields for item in field.objects]

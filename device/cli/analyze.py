@@ -13,9 +13,9 @@ from device import faults
 from device.assays.assay import ASSAYS, open_assay
 from device.cli import options
 from device.cli.field_files import FieldFiles
+from device.cli.model_option import chosen_set
 from device.cli.output import emit
 from device.cli.wording import describe_analysis
-from models.card import load_set
 
 SUFFIXES = {".tif", ".tiff", ".png", ".bmp", ".jpg", ".jpeg", ".npy", ".dng"}
 
@@ -28,6 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, metavar="DIR", help="write overlays and per-cell CSVs")
     parser.add_argument("--model", type=Path, metavar="DIR", help="another model set")
     parser.add_argument("--data", type=Path, metavar="DIR", help="use this site's active model")
+    parser.add_argument(
+        "--detector", choices=["gradient"], help="beads: the paper's, in place of the set's own"
+    )
     options.add_optics_options(parser)
     options.add_correction_options(parser)
 
@@ -35,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     name = options.chosen_assay(args)
     reader = options.FrameReader.chosen(args, options.chosen_optics(args))
-    assay = open_assay(name, load_set(name, args.model))
+    assay = open_assay(name, chosen_set(args, name), detector=args.detector)
     names = list(_expanded(args))
     outputs = FieldFiles(args.out, names) if args.out else None
     failed = False

@@ -87,13 +87,13 @@ class FrameReader:
 
     @classmethod
     def chosen(cls, args: argparse.Namespace, optics: Optics) -> "FrameReader":
-        return cls(optics, _correction(args.reference), _correction(args.dark))
+        return cls(optics, read_correction(args.reference), read_correction(args.dark))
 
     def read(self, path: Path) -> tuple[Frame, Optics]:
         return read_frame(path, self.optics, self.reference, self.dark)
 
 
-def _correction(path: Path | None) -> Counts | None:
+def read_correction(path: Path | None) -> Counts | None:
     try:
         return None if path is None else read_counts(path)
     except UnreadableFile as error:

@@ -6,18 +6,18 @@ from pathlib import Path
 from calibration.errors import CodedError
 from device import faults
 from device.cli.data_option import add_data_option, os_user
+from device.cli.model_option import chosen_set
 from device.cli.output import emit
 from device.cli.results import result_lines
 from device.records.restore import backups_in
 from device.records.store import Store
 from device.reports import wording
 from device.reports.reanalysis import reanalyse
-from models.card import load_set
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("tests", nargs="+", type=int, metavar="N", help="the tests' numbers")
-    parser.add_argument("--model", type=Path, metavar="DIR", help="another model set")
+    parser.add_argument("--model", type=Path, metavar="DIR", help="default: the active model")
     parser.add_argument(
         "--archive",
         type=Path,
@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
 def _report(args: argparse.Namespace, store: Store, test_id: int) -> None:
     record = store.tests.get(test_id)
     archives = [backup for place in args.archive for backup in backups_in(place)]
-    again = reanalyse(store, record, load_set(record.order.assay, args.model), os_user(), archives)
+    again = reanalyse(store, record, chosen_set(args, record.order.assay), os_user(), archives)
     lines = [
         f"{record.name}  issued: {wording.headline(record)}."
         f" Re-analysed with {again.model['name']}: {wording.OUTCOMES[again.result.outcome][1]}.",

@@ -15,6 +15,7 @@ _PRUNABLE = """
             SELECT frame, patches FROM fields LEFT JOIN analyses USING (id)
             WHERE id IN (SELECT field_id FROM current_labels)
             OR test_id NOT IN (SELECT id FROM results)
+            UNION SELECT frame, patches FROM imports
         )
         SELECT frame FROM kept UNION SELECT patches FROM kept WHERE patches IS NOT NULL
     )

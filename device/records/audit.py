@@ -25,12 +25,25 @@ SEALED = {
     "test_voided": ("voids", "id, at, actor, reason"),
     "test_reanalysed": ("reanalyses", "id, test_id, at, actor, details"),
     "cell_labelled": ("labels", "id, field_id, object, label, actor, at"),
+    "labels_imported": (
+        "imports",
+        "id, batch, frame, reference, dark, patches, actor, at, details",
+    ),
 }
 
 
 def digest(values: Iterable[Any]) -> str:
     plain = [value.hex() if isinstance(value, bytes) else value for value in values]
     return hashlib.sha256(as_json(plain).encode()).hexdigest()
+
+
+def select_sealed(action: str) -> str:
+    """The query for rows of the action's table, each led by its seal from the trail."""
+    table, columns = SEALED[action]
+    return (
+        f"SELECT (SELECT seal FROM audit WHERE action = '{action}'"
+        f" AND subject = CAST(id AS TEXT)), {columns} FROM {table}"
+    )
 
 
 @dataclass(frozen=True)
@@ -85,6 +98,15 @@ class Audit:
             (row,) = self._database.rows(f"SELECT {sealed} FROM {table} WHERE id = ?", row_id)
             self._append(by, action, str(row_id), self.clock_doubt() is None, digest(row))
         return row_id
+
+    def require_sealed(self, row_ids: list[int], *actions: str) -> None:
+        """A flipped bit can leave a row readable and its result wrong, so reads check it too."""
+        for action in actions:
+            sql = f"{select_sealed(action)} WHERE id IN (SELECT value FROM json_each(?))"
+            for seal, *row in self._database.rows(sql, as_json(row_ids)):
+                if digest(row) != seal:
+                    detail = f"{SEALED[action][0]} row {row[0]} has changed"
+                    raise StoreError("record_altered", detail)
 
     def entries(self, limit: int = 100, before: int = 2**62) -> list[Entry]:
         """Newest first."""

@@ -18,36 +18,41 @@ from device.records.lock import claim
 from device.records.pin import Pin
 from device.records.site import Site
 
+UNDECIDED = -1  # a folder that is neither simulated nor real yet
+
 
 class Store:
     """Given `simulated`, it makes the folder if need be and refuses one of the other kind;
-    without, it opens an existing folder of either kind.
+    without, it opens an existing folder of either kind. With `create` alone it makes one
+    whose kind is left to the first instrument that uses it.
 
     A `daemon` holds the folder against other daemons, and tidies up after a crash.
     """
 
     serial: str
     simulated: bool
+    _kind: int
 
     def __init__(
         self,
         folder: Path,
         *,
         simulated: bool | None = None,
+        create: bool = False,
         daemon: bool = False,
         now: Callable[[], datetime] = lambda: datetime.now(UTC),
         monotonic: Callable[[], float] = time.monotonic,
     ) -> None:
         self.folder = folder.absolute()
         with ExitStack() as opened, coded_faults():
-            _prepare(self.folder, create=simulated is not None)
+            _prepare(self.folder, create=create or simulated is not None)
             if daemon:
                 opened.callback(os.close, claim(self.folder))
             self.database = Database(self.folder)
             opened.callback(self.database.close)
             self.database.migrate()
             self.audit = Audit(self.database, now)
-            self._identify(simulated)
+            self._identify(simulated, create)
             self.files = Files(self.database)
             self.tests = Ledger(self.database, self.audit, self.simulated)
             self.fields = Captures(self.database, self.audit, self.files)
@@ -77,17 +82,19 @@ class Store:
         """A serial and a test's number together name one test, among all devices and for ever."""
         self.serial = secrets.token_hex(4)
         with self.database.transaction():
-            self.database.insert("folder", serial=self.serial, simulated=self.simulated)
+            self.database.insert("folder", serial=self.serial, simulated=self._kind)
             self.audit.log(by, action, self.name)
 
-    def _identify(self, wanted: bool | None) -> None:
+    def _identify(self, wanted: bool | None, create: bool) -> None:
         rows = self.database.rows("SELECT serial, simulated FROM folder ORDER BY rowid DESC")
-        if rows:
-            self.serial, self.simulated = rows[0]["serial"], bool(rows[0]["simulated"])
-        elif wanted is None:
+        if not (rows or create or wanted is not None):
             raise StoreError("no_store", str(self.folder))
-        else:
-            self.simulated = wanted
+        self.serial, self._kind = rows[0] if rows else ("", UNDECIDED)
+        deciding = self._kind == UNDECIDED and wanted is not None
+        if deciding:
+            self._kind = int(bool(wanted))
+        self.simulated = self._kind == 1
+        if deciding or not rows:
             self.renew_serial("device", "store_created")
         if wanted not in (None, self.simulated):
             code = "store_simulated" if self.simulated else "store_real"

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from threadpoolctl import threadpool_limits
 
 from calibration.frame import Image
-from models.head import Head, softmax
+from models.head import Floats, Head, softmax
 
 EPSILON = 1e-3  # added to a variance in batch norm
 MOMENTUM = 0.9  # of its running means and variances
@@ -41,7 +41,7 @@ class Examples:
     `allowed` is (n, classes): true for a row's class, or for each class that it may be.
     """
 
-    features: Image
+    features: Floats
     allowed: NDArray[np.bool_]
     weights: Image
 
@@ -99,15 +99,17 @@ def _fit(
         name: [] for name in ("loss", "accuracy", "validation_loss", "validation_accuracy")
     }
     heads = []
+    weights: Image
     for epoch in range(recipe.epochs):
         if recipe.epoch_rows:  # drawn by weight, so that no step is spent on rows that weigh little
             shares = train.weights.astype(np.float64)
-            order, weights = rng.choice(len(copies), rows, p=shares / shares.sum()), np.ones(rows)
+            order = rng.choice(len(copies), rows, p=shares / shares.sum())
+            weights = np.ones(rows, np.float32)
         else:
             order = rng.permutation(rows)
             weights = train.weights[order]
         drawn = copies[order, rng.integers(copies.shape[1], size=rows)].astype(np.float32)
-        seen = Examples(drawn, train.allowed[order], weights.astype(np.float32))
+        seen = Examples(drawn, train.allowed[order], weights)
         outputs = []
         for index, batch in enumerate(np.array_split(np.arange(rows), batches)):
             done = (epoch + index / batches) / recipe.epochs

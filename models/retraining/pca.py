@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.frame import Image
+from models.head import Floats
 
 
 @dataclass(frozen=True)
@@ -14,7 +15,7 @@ class Pca:
     mean: Image
     axes: Image
 
-    def project(self, features: Image) -> Image:
+    def project(self, features: Floats) -> Image:
         return np.asarray(features @ self.axes - self.mean @ self.axes, np.float32)
 
 

@@ -107,6 +107,19 @@ CREATE VIEW current_labels AS
 SELECT * FROM labels
 WHERE label IS NOT NULL AND id IN (SELECT max(id) FROM labels GROUP BY field_id, object);
 
+-- A frame from outside, with labels. Those of one table share a `batch`.
+CREATE TABLE imports (
+    id INTEGER PRIMARY KEY,
+    batch INTEGER NOT NULL,
+    frame TEXT NOT NULL REFERENCES files,
+    reference TEXT REFERENCES files,
+    dark TEXT REFERENCES files,
+    patches TEXT NOT NULL REFERENCES files,
+    actor TEXT NOT NULL,
+    at TEXT NOT NULL,
+    details TEXT NOT NULL
+);
+
 CREATE TABLE reanalyses (
     id INTEGER PRIMARY KEY,
     test_id INTEGER NOT NULL REFERENCES tests,
@@ -132,5 +145,7 @@ CREATE TRIGGER analyses_no_update BEFORE UPDATE ON analyses BEGIN SELECT RAISE(A
 CREATE TRIGGER analyses_no_delete BEFORE DELETE ON analyses BEGIN SELECT RAISE(ABORT, 'append-only'); END;
 CREATE TRIGGER labels_no_update BEFORE UPDATE ON labels BEGIN SELECT RAISE(ABORT, 'append-only'); END;
 CREATE TRIGGER labels_no_delete BEFORE DELETE ON labels BEGIN SELECT RAISE(ABORT, 'append-only'); END;
+CREATE TRIGGER imports_no_update BEFORE UPDATE ON imports BEGIN SELECT RAISE(ABORT, 'append-only'); END;
+CREATE TRIGGER imports_no_delete BEFORE DELETE ON imports BEGIN SELECT RAISE(ABORT, 'append-only'); END;
 CREATE TRIGGER reanalyses_no_update BEFORE UPDATE ON reanalyses BEGIN SELECT RAISE(ABORT, 'append-only'); END;
 CREATE TRIGGER reanalyses_no_delete BEFORE DELETE ON reanalyses BEGIN SELECT RAISE(ABORT, 'append-only'); END;

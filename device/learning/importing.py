@@ -1,0 +1,161 @@
+"""Bring a table's labels into the store, each with its frame and the patch that analysis sees."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from calibration.errors import BadSetting, InvalidFrame, UnreadableFile
+from calibration.frame import Frame, Image, Plane, select_plane
+from calibration.optics import Optics
+from calibration.refocus import refocus_patches
+from device import faults
+from device.assays.bead_quality import check_imaging
+from device.assays.beads import BeadAssay
+from device.learning.label_csv import BadRow, LabelRow
+from device.learning.labels import SAME_OBJECT_UM, frame_features, imported_frame
+from device.records import codecs
+from device.records.database import as_json
+from device.records.store import Store
+from models.bead_reader import clear_of_edge
+from models.card import ModelSet
+from models.classification import judge
+from models.detection import Points
+from models.retraining.cache import FeatureCache
+
+SNAP_UM = 9.0  # a label this near to a candidate means that candidate
+
+Opener = Callable[[LabelRow], tuple[Frame, Optics]]
+
+
+@dataclass
+class Imported:
+    """`at_edge` counts the objects that are too near to the edge for analysis to list them."""
+
+    batch: int
+    labels: int = 0
+    frames: int = 0
+    at_edge: int = 0
+    bad_rows: list[BadRow] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Prepared:
+    plane: Plane
+    distance_um: float
+    rows: list[LabelRow]
+    centres_px: Points
+    patches: Image
+
+
+def import_labels(
+    store: Store,
+    table: Path,
+    rows: Sequence[LabelRow],
+    open_frame: Opener,
+    model_set: ModelSet,
+    by: str,
+    progress: Callable[[float], None],
+) -> Imported:
+    """Each frame is stored whole or not at all; one that cannot be used makes its rows bad."""
+    assay, cache = BeadAssay(model_set), FeatureCache(store.folder, model_set)
+    done = Imported(store.database.value("SELECT coalesce(max(batch), 0) + 1 FROM imports"))
+    by_file: dict[Path, list[LabelRow]] = {}
+    for row in rows:
+        by_file.setdefault(row.file, []).append(row)
+    for index, of_file in enumerate(by_file.values()):
+        progress(index / len(by_file))
+        try:
+            prepared = _prepare(assay, *open_frame(of_file[0]), of_file, done)
+        except (InvalidFrame, UnreadableFile, BadSetting) as error:
+            problem = f"{of_file[0].file}: {faults.reason(error)['message']}"
+            done.bad_rows += [BadRow(row.line, problem) for row in of_file]
+            continue
+        if prepared:
+            row_id = _store(store, prepared, table, done.batch, by)
+            (stored,) = store.database.rows("SELECT * FROM imports WHERE id = ?", row_id)
+            frame_features(store, cache, imported_frame(stored))
+            done.frames += 1
+            done.labels += len(prepared.rows)
+    return done
+
+
+def _prepare(
+    assay: BeadAssay, frame: Frame, optics: Optics, rows: list[LabelRow], done: Imported
+) -> _Prepared | None:
+    plane = select_plane(frame, optics)
+    hologram, candidates, distance_um = assay.survey(plane)
+    bad = dict(_misplaced(rows, frame.counts.shape, SAME_OBJECT_UM / optics.sample_pitch_um))
+    rows = [row for row in rows if row.line not in bad]
+    given = np.array([(row.x_px, row.y_px) for row in rows]).reshape(-1, 2)
+    centres = (given - (plane.x0, plane.y0)) / plane.step
+    centres = _snapped(centres, candidates, SNAP_UM / hologram.pitch_um)
+    clear = clear_of_edge(hologram, centres)
+    patches = refocus_patches(hologram, centres[clear], distance_um)
+    if len(patches):
+        judged = judge(assay.reader.classifier, patches)
+        check_imaging(hologram, float(np.median(judged.blur_um)), float(np.median(judged.gain)))
+    done.bad_rows += [BadRow(line, problem) for line, problem in bad.items() if problem]
+    done.at_edge += int((~clear).sum())
+    kept = [row for row, inside in zip(rows, clear, strict=True) if inside]
+    return _Prepared(plane, distance_um, kept, centres[clear], patches) if kept else None
+
+
+def _misplaced(
+    rows: list[LabelRow], shape: tuple[int, ...], reach_px: float
+) -> Iterator[tuple[int, str]]:
+    """The lines to leave out, with their problem; a row that only repeats another has none."""
+    height, width = shape
+    places = np.array([complex(row.x_px, row.y_px) for row in rows])
+    for row, place in zip(rows, places, strict=True):
+        same = [rows[index] for index in np.flatnonzero(np.abs(places - place) < reach_px)]
+        rivals = [other.line for other in same if other.label != row.label]
+        if not (-0.5 <= row.x_px <= width and -0.5 <= row.y_px <= height):
+            yield row.line, f"({row.x_px:g}, {row.y_px:g}) is outside the {width}×{height} frame"
+        elif rivals:
+            yield row.line, f"line {rivals[0]} gives the same object another label"
+        elif same[0] is not row:
+            yield row.line, ""
+
+
+def _snapped(centres: Points, candidates: Points, reach_px: float) -> Points:
+    """The head must learn from patches cut where the detector points, not where a person does."""
+    snapped = centres.copy()
+    if len(centres) and len(candidates):
+        apart = np.abs((centres @ (1, 1j))[:, None] - candidates @ (1, 1j))
+        nearest = apart.argmin(axis=1)
+        mutual = apart.argmin(axis=0)[nearest] == np.arange(len(centres))
+        moved = mutual & (apart.min(axis=1) < reach_px)
+        snapped[moved] = candidates[nearest[moved]]
+    return snapped
+
+
+def _store(store: Store, prepared: _Prepared, table: Path, batch: int, by: str) -> int:
+    frame = prepared.plane.frame
+    files = {
+        "frame": store.files.write("frame", codecs.encode_frame(frame.counts)),
+        "patches": store.files.write("patches", codecs.encode_patches(prepared.patches)),
+    }
+    for role, counts in (("reference", frame.reference), ("dark", frame.dark)):
+        if counts is not None:
+            files[role] = store.files.write("correction", codecs.encode_frame(counts))
+    places = prepared.centres_px.round(2).tolist()
+    details = {
+        "table": table.name.encode(errors="replace").decode(),
+        "optics": asdict(prepared.plane.optics),
+        "full_scale": frame.full_scale and float(frame.full_scale),
+        "distance_um": prepared.distance_um,
+        "specimen": next((row.specimen for row in prepared.rows if row.specimen), None),
+        "labels": [[*place, row.label] for place, row in zip(places, prepared.rows, strict=True)],
+    }
+    with store.database.transaction():
+        return store.audit.insert_sealed(
+            by,
+            "labels_imported",
+            batch=batch,
+            actor=by,
+            at=store.audit.timestamp(),
+            details=as_json(details),
+            **{role: store.files.register(file) for role, file in files.items()},
+        )

@@ -1,0 +1,162 @@
+"""Every label that holds now, frame by frame: those given on the screen, and those imported."""
+
+import itertools
+import json
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+import numpy as np
+
+from calibration.errors import CodedError
+from calibration.flat_field import Hologram
+from calibration.frame import Image
+from calibration.optics import Optics
+from device.records.database import decoding
+from device.records.entries import FieldRecord
+from device.records.store import Store
+from models.backbone import Backbone, RefocusBackbone
+from models.retraining.cache import FeatureCache, Features
+
+WITHDRAWN = "withdrawn_imports"
+SAME_OBJECT_UM = 3.0
+
+
+@dataclass(frozen=True)
+class Label:
+    """`row` is the object's place among its frame's patches; the position is in its plane."""
+
+    row: int
+    x_px: float
+    y_px: float
+    label: str
+    by: str
+    at: str
+
+
+@dataclass(frozen=True)
+class LabelledFrame:
+    """Frames of one `specimen` are kept together when some are held out."""
+
+    field: FieldRecord
+    distance_um: float
+    specimen: str
+    labels: tuple[Label, ...]
+
+
+def labelled_frames(store: Store) -> list[LabelledFrame]:
+    """An object that was labelled twice, by whichever route, keeps only its newest label."""
+    with decoding():
+        frames = [frame for _, frame in sorted([*_on_screen(store), *_imported(store)], key=_first)]
+    later: dict[str, list[Label]] = {}
+    current = []
+    for frame in reversed(frames):
+        newer = later.setdefault(frame.field.frame, [])
+        labels = _apart_from(frame, newer) if newer else frame.labels
+        newer += labels
+        if labels:
+            current.append(replace(frame, labels=labels))
+    return current[::-1]
+
+
+def frame_features(store: Store, cache: FeatureCache, frame: LabelledFrame) -> Features:
+    def crops(backbone: Backbone, rows: list[int]) -> Image:
+        if isinstance(backbone, RefocusBackbone):
+            return np.asarray(store.fields.patches(frame.field))[rows]
+        plane = store.fields.plane(frame.field)
+        places = {label.row: (label.x_px, label.y_px) for label in frame.labels}
+        centres = np.array([places[row] for row in rows])
+        return backbone.cut(Hologram(plane.frame, plane.optics), centres, frame.distance_um)
+
+    return cache.features(str(frame.field.patches), [label.row for label in frame.labels], crops)
+
+
+def batches(store: Store) -> list[dict[str, object]]:
+    """Each import, oldest first."""
+    rows = store.database.rows(
+        "SELECT batch AS number, min(at) AS at, actor AS by, details ->> 'table' AS 'table',"
+        " count(*) AS frames, sum(json_array_length(details, '$.labels')) AS labels"
+        " FROM imports GROUP BY batch"
+    )
+    withdrawn = store.site.get(WITHDRAWN, [])
+    return [{**row, "withdrawn": row["number"] in withdrawn} for row in rows]
+
+
+def withdraw(store: Store, batch: int, by: str) -> None:
+    """Its labels no longer count, and any that they replaced hold again."""
+    if not store.database.value("SELECT 1 FROM imports WHERE batch = ?", batch):
+        raise CodedError("no_such_import", f"number {batch}")
+    store.site.put(WITHDRAWN, sorted({*store.site.get(WITHDRAWN, []), batch}), by)
+
+
+def plane_position(field: FieldRecord, found: dict[str, float]) -> tuple[float, float]:
+    return (found["x_px"] - field.x0) / field.step, (found["y_px"] - field.y0) / field.step
+
+
+def _on_screen(store: Store) -> Iterator[tuple[int, LabelledFrame]]:
+    rows = store.database.rows(
+        "SELECT test_id, field_id, object, label, labels.actor, labels.at, seq"
+        " FROM current_labels AS labels JOIN fields ON fields.id = field_id"
+        " JOIN audit ON action = 'cell_labelled' AND subject = CAST(labels.id AS TEXT)"
+        " ORDER BY test_id, field_id, object"
+    )
+    for test_id, of_test in itertools.groupby(rows, _first):
+        record = store.tests.get(test_id)
+        fields = {field.id: field for field in store.fields.of_test(test_id)}
+        for field_id, of_field in itertools.groupby(of_test, lambda row: row["field_id"]):
+            field, facts, given = fields[field_id], store.fields.facts(field_id), list(of_field)
+            labels = tuple(
+                Label(index, *plane_position(field, facts["objects"][index]), label, by, at)
+                for _, _, index, label, by, at, _ in given
+            )
+            specimen = record.order.specimen_id or record.name
+            newest = max(row["seq"] for row in given)
+            yield newest, LabelledFrame(field, facts["distance_um"], specimen, labels)
+
+
+def _imported(store: Store) -> Iterator[tuple[int, LabelledFrame]]:
+    withdrawn = store.site.get(WITHDRAWN, [])
+    for row in store.database.rows(
+        "SELECT imports.*, seq FROM imports"
+        " JOIN audit ON action = 'labels_imported' AND subject = CAST(id AS TEXT)"
+    ):
+        if row["batch"] not in withdrawn:
+            yield row["seq"], imported_frame(row)
+
+
+def imported_frame(row: sqlite3.Row) -> LabelledFrame:
+    """An imported frame is read like a field that belongs to no test."""
+    details = json.loads(row["details"])
+    field = FieldRecord(
+        id=0,
+        test_id=0,
+        slide="sample",
+        captured=datetime.fromisoformat(row["at"]),
+        conditions={},
+        optics=Optics(**details["optics"]),
+        x0=0,
+        y0=0,
+        step=1,
+        full_scale=details["full_scale"],
+        **{name: row[name] for name in ("frame", "reference", "dark", "patches")},
+    )
+    labels = tuple(
+        Label(index, x_px, y_px, label, row["actor"], row["at"])
+        for index, (x_px, y_px, label) in enumerate(details["labels"])
+    )
+    return LabelledFrame(field, details["distance_um"], details["specimen"] or field.frame, labels)
+
+
+def _apart_from(frame: LabelledFrame, newer: list[Label]) -> tuple[Label, ...]:
+    taken = np.array([complex(label.x_px, label.y_px) for label in newer])
+    reach_px = SAME_OBJECT_UM / frame.field.optics.sample_pitch_um
+    return tuple(
+        label
+        for label in frame.labels
+        if np.abs(taken - complex(label.x_px, label.y_px)).min() > reach_px
+    )
+
+
+def _first(items: tuple[int, LabelledFrame] | sqlite3.Row) -> int:
+    return int(items[0])

@@ -1,0 +1,168 @@
+"""Retrain on a data folder's labels, and change its active model. Every change is audited."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from calibration.errors import CodedError
+from device.learning.labels import LabelledFrame, frame_features, labelled_frames
+from device.records.database import coded_faults
+from device.records.errors import StoreError
+from device.records.lock import claim
+from device.records.store import Store
+from models.card import ModelSet, amended, load_set
+from models.head import HEAD, decode_head, encode_head
+from models.labels import LABELS
+from models.retraining import acceptance, versions
+from models.retraining.acceptance import Comparison, Refused
+from models.retraining.cache import FeatureCache, Features, joined, keep_only
+from models.retraining.factory_examples import shipped_examples
+from models.retraining.refit import calls, refit
+from models.retraining.split import split
+
+LEAST_SPECIMENS = 6  # with fewer, holding whole ones out would waste the labels
+UNSEEN_EVERY = 8  # of the factory's examples, kept back to notice forgetting
+FRAME_NAME = 16  # characters of its hash
+
+Progress = Callable[[float], None]
+
+
+@dataclass
+class Retrained:
+    """`figures` are those of the comparison, where it came to one."""
+
+    labels: int
+    figures: dict[str, Any] = field(default_factory=dict)
+    refusal: Refused | None = None
+
+
+def retrain(store: Store, by: str, progress: Progress, base: ModelSet | None = None) -> Retrained:
+    """Fit a head on `base`, and activate it if it passes. `progress` may raise, to stop."""
+    with _alone(store), threadpool_limits(1, "blas"):
+        active = versions.active_set(store.folder)
+        frames = labelled_frames(store)
+        done = Retrained(sum(len(frame.labels) for frame in frames))
+        try:
+            learnt = _learn(store, frames, active, base or base_of(active), done, progress)
+        except Refused as refusal:
+            done.refusal = refusal
+            store.audit.log(by, "retraining_refused", refusal.code)
+        else:
+            _add(store, learnt, by)
+    return done
+
+
+def base_of(active: ModelSet) -> ModelSet:
+    """The set to retrain on: a site that began with the factory's follows its upgrades."""
+    return load_set(versions.ASSAY) if active.card.get("base") == "factory" else active
+
+
+def install(store: Store, model_set: ModelSet, by: str) -> None:
+    """Copy in a set from elsewhere and activate it. Only the controls will vouch for it."""
+    with _alone(store):
+        _add(store, amended(model_set, {}, base="installed"), by)
+
+
+def roll_back(store: Store, by: str, to: int | None = None) -> None:
+    with _alone(store):
+        _activate(store, versions.previous_version(store.folder) if to is None else to, by)
+
+
+def _learn(
+    store: Store,
+    frames: Sequence[LabelledFrame],
+    active: ModelSet,
+    base: ModelSet,
+    done: Retrained,
+    progress: Progress,
+) -> ModelSet:
+    owners = [frame for frame in frames for _ in frame.labels]
+    labels = np.array([LABELS.index(one.label) for frame in frames for one in frame.labels], int)
+    names = np.array([frame.field.frame[:FRAME_NAME] for frame in owners])
+    acceptance.require_enough(labels, len(set(names)))
+    seen = np.isin(names, active.card.get("fitted_on", []))
+    parts = split(_groups(frames, names), labels, seen)
+
+    caches = [FeatureCache(store.folder, model_set) for model_set in (base, active)]
+    keep_only(caches)
+    features = actives = _features(store, caches[0], frames, lambda part: progress(0.3 * part))
+    if caches[0].folder != caches[1].folder:
+        actives = _features(store, caches[1], frames, lambda part: progress(0.3))
+    shown = unseen = shipped_examples(base)
+    if shown is not None:
+        kept_back = np.arange(len(shown.classes)) % UNSEEN_EVERY == 0
+        shown, unseen = shown[~kept_back], shown[kept_back]
+    head = refit(features, labels, parts, shown, lambda part: progress(0.3 + 0.7 * part))
+
+    old_head = decode_head(active.files[HEAD]) if HEAD in active.files else None
+    comparison = Comparison(
+        labels[parts.held_out],
+        calls(old_head, actives[parts.held_out]),
+        calls(head, features[parts.held_out]),
+    )
+    done.figures = comparison.figures() | {"held_out_frames": len(set(names[parts.held_out]))}
+    acceptance.require_sound(comparison)
+    acceptance.require_better(comparison)
+    if unseen is not None:
+        acceptance.require_remembers(head, unseen)
+    return amended(
+        base,
+        {HEAD: encode_head(head)},
+        base=base.card.get("base", "factory" if base == load_set(versions.ASSAY) else "installed"),
+        trained_on=base.card["trained_on"].removesuffix(" and site labels") + " and site labels",
+        accuracy={"measured_on": "held-out site labels", "labels": done.labels, **done.figures},
+        fitted_on=sorted(set(names[~parts.held_out].tolist())),
+    )
+
+
+def _groups(frames: Sequence[LabelledFrame], names: np.typing.NDArray[np.str_]) -> Any:
+    """Each label's specimen, named by its first frame; or its frame, where specimens are few."""
+    first: dict[str, str] = {}
+    group: dict[str, str] = {}
+    for frame in frames:
+        name = frame.field.frame[:FRAME_NAME]
+        group.setdefault(name, first.setdefault(frame.specimen, name))
+    enough = len(set(group.values())) >= LEAST_SPECIMENS
+    return np.array([group[name] for name in names]) if enough else names
+
+
+def _features(
+    store: Store, cache: FeatureCache, frames: Sequence[LabelledFrame], progress: Progress
+) -> Features:
+    parts = []
+    for index, frame in enumerate(frames):
+        progress(index / len(frames))
+        parts.append(frame_features(store, cache, frame))
+    return joined(parts)
+
+
+def _add(store: Store, model_set: ModelSet, by: str) -> None:
+    created = store.audit.timestamp()
+    _activate(store, versions.save_version(store.folder, model_set, by=by, created=created), by)
+
+
+def _activate(store: Store, version: int, by: str) -> None:
+    with store.database.transaction():
+        store.audit.log(by, "model_activated", str(version))
+        versions.activate(store.folder, version)
+
+
+@contextmanager
+def _alone(store: Store) -> Iterator[None]:
+    """The model that a new one was compared with must still be active when it is replaced."""
+    folder = versions.versions_folder(store.folder)
+    with coded_faults():
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = claim(folder)
+        except StoreError as error:
+            raise CodedError("retraining_busy") from error
+    try:
+        yield
+    finally:
+        os.close(lock)
