@@ -76,6 +76,8 @@ FAULTS = (
         "There is no screen to show the instrument on.",
         "Start it as the holocyte service or from a desktop, or use holocyte demo.",
     ),
+    Fault("no_such_slide", "The demo has no such slide.", "Choose one of those named."),
+    Fault("screenshots_unwritable", "The screenshots cannot be saved.", "Give another folder."),
     Fault(
         "software_fault",
         "The software met an unexpected error.",

@@ -1,0 +1,61 @@
+"""Between the daemon's thread and QML. Only JSON crosses, so neither knows the other's types."""
+
+import json
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, Protocol
+
+from PySide6.QtCore import QObject, Qt, Signal, Slot
+
+from device.workflow.daemon import views
+from device.workflow.daemon.station import FAULTS
+from device.workflow.daemon.worker import State
+
+
+class Backend(Protocol):
+    """The daemon, or what stands in its place when it cannot start."""
+
+    state: State
+
+    def listen(self, listener: Callable[[State], object]) -> None: ...
+    def ask(self, action: str, *values: Any) -> Future[Any]: ...
+    def press(self) -> None: ...
+    def interrupt(self) -> None: ...
+
+
+class Bridge(QObject):
+    changed = Signal()
+    answered = Signal(str)
+    # Emitted on any thread, and passed on from the screen's in the same order.
+    _changed = Signal()
+    _answered = Signal(str)
+
+    def __init__(self, backend: Backend) -> None:
+        super().__init__()
+        self._backend = backend
+        self._changed.connect(self.changed, Qt.ConnectionType.QueuedConnection)
+        self._answered.connect(self.answered, Qt.ConnectionType.QueuedConnection)
+        backend.listen(lambda _: self._changed.emit())
+
+    @Slot(result=str)
+    def state(self) -> str:
+        return json.dumps(self._backend.state)
+
+    @Slot(int, str, str)
+    def ask(self, number: int, action: str, values: str) -> None:
+        def reply(future: Future[Any]) -> None:
+            try:
+                outcome = {"value": future.result()}
+            except FAULTS as error:
+                outcome = {"fault": views.fault(error)}
+            self._answered.emit(json.dumps({"number": number, **outcome}))
+
+        self._backend.ask(action, *json.loads(values)).add_done_callback(reply)
+
+    @Slot()
+    def press(self) -> None:
+        self._backend.press()
+
+    @Slot()
+    def interrupt(self) -> None:
+        self._backend.interrupt()

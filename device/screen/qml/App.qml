@@ -1,0 +1,76 @@
+// The daemon as the pages see it, and the way from page to page.
+pragma Singleton
+import QtQuick
+
+QtObject {
+    id: app
+
+    property var state: ({ starting: true })
+    property var test: null  // outlasts its test, for the page that is still closing
+    property var dialog: null
+    property var waiting: []
+    property int asks: 0
+
+    readonly property string alarm: JSON.stringify(state.alarm ?? null)
+    Component.onCompleted: update()
+    onAlarmChanged: if (state.alarm) complain(state.alarm)
+
+    signal opened(string page, var properties)
+    signal closed(bool all)
+
+    function update() {
+        const fresh = JSON.parse(bridge.state());
+        test = fresh.test ?? test;
+        state = fresh;
+    }
+
+    // Change one thing at a time, so that a double tap acts once. `otherwise` may handle a fault.
+    function act(action, args, then, otherwise) {
+        if (!waiting.some(asked => asked.acts))
+            send(action, args, { then, otherwise, acts: true });
+    }
+
+    function read(action, args, then) { send(action, args, { then }); }
+
+    function send(action, args, asked) {
+        waiting = [...waiting, Object.assign({ number: ++asks }, asked)];
+        bridge.ask(asks, action, JSON.stringify(args ?? []));
+    }
+
+    // `page` names a file in pages/.
+    function open(page, properties) { opened(page, properties ?? {}); }
+    function back() { closed(false); }
+    function home() { closed(true); }
+
+    function supervised(then) {
+        if (state.supervisor)
+            then();
+        else
+            open("Pin", { next: then });
+    }
+
+    function tell(title, text) { dialog = { icon: "check", tone: Look.good, title, text }; }
+
+    function confirm(title, text, yes, no, then) {
+        dialog = { icon: "question", tone: Look.accent, title, text, yes, no, then };
+    }
+
+    function complain(fault) {
+        dialog = { icon: "alert", tone: Look.bad, title: Words.cause(fault),
+                   text: Words.action(fault), detail: fault.detail };
+    }
+
+    property Connections replies: Connections {
+        target: bridge
+        function onChanged() { app.update(); }
+        function onAnswered(json) {
+            const reply = JSON.parse(json);
+            const asked = app.waiting.find(one => one.number === reply.number);
+            app.waiting = app.waiting.filter(one => one !== asked);
+            if (!reply.fault)
+                asked.then?.(reply.value);
+            else if (!asked.otherwise?.(reply.fault))
+                app.complain(reply.fault);
+        }
+    }
+}

@@ -1,0 +1,6 @@
+import QtQuick
+
+Rectangle {
+    color: Look.card
+    radius: Look.radius
+}

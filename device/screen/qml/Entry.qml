@@ -1,0 +1,92 @@
+// A page that takes one line, from the screen's keys or from a barcode scanner.
+import QtQuick
+import QtQuick.Layouts
+
+Page {
+    id: entry
+
+    property string value
+    property string hint
+    property string accept: qsTr("Next")
+    property bool digits: false
+    property bool point: false
+    property bool secret: false
+    property bool optional: false
+    property string pattern  // such as YYYY-MM-DD: each letter stands for one digit
+    property var then
+    property bool scanned: false
+
+    readonly property int places: pattern.replace(/[^A-Za-z]/g, "").length
+    readonly property string shown: {
+        let index = 0;
+        if (pattern)
+            return pattern.replace(/[A-Za-z]/g, letter => value[index++] ?? letter);
+        return secret ? "●".repeat(value.length) : value;
+    }
+
+    function add(letters) {
+        const allowed = !digits || /^[0-9]+$/.test(letters) || point && letters === ".";
+        if (allowed && value.length < (places || 200))
+            value += letters;
+    }
+
+    function erase() { value = Array.from(value).slice(0, -1).join(""); }
+
+    // A scanner ends its code with Enter or Tab. That starts nothing; a second scan replaces it.
+    Keys.onPressed: event => {
+        if ([Qt.Key_Return, Qt.Key_Enter, Qt.Key_Tab].includes(event.key)) {
+            scanned = true;
+        } else if (event.key === Qt.Key_Backspace) {
+            erase();
+        } else if (event.text && event.text >= " " && event.key !== Qt.Key_Delete) {
+            if (scanned)
+                value = "";
+            scanned = false;
+            add(event.text);
+        }
+        event.accepted = true;
+    }
+
+    RowLayout {
+        spacing: Look.gap
+        Layout.fillHeight: false
+
+        Card {
+            border.color: Look.accent
+            border.width: 2
+            implicitHeight: Look.target
+            Layout.fillWidth: true
+
+            Label {
+                objectName: "entry"
+                anchors.fill: parent
+                anchors.leftMargin: Look.pad
+                anchors.rightMargin: Look.pad
+                text: entry.shown || entry.hint
+                color: entry.value ? Look.ink : Look.soft
+                size: entry.shown ? 24 : 17
+                fontSizeMode: Text.Fit
+                wrapMode: Text.WrapAnywhere
+            }
+        }
+        Tap {
+            text: entry.accept
+            primary: true
+            enabled: entry.optional || entry.value.trim().length >= Math.max(1, entry.places)
+            implicitWidth: 124 * Look.u
+            Layout.fillWidth: false
+            onTapped: entry.then(entry.pattern ? entry.shown : entry.value)
+        }
+    }
+    Item { visible: !Look.wide; Layout.fillHeight: true }
+    Keyboard {
+        digits: entry.digits
+        point: entry.point
+        onTyped: letter => entry.add(letter)
+        onErased: entry.erase()
+        Layout.alignment: Qt.AlignHCenter
+        Layout.fillHeight: Look.wide
+        Layout.preferredHeight: 5 * Look.target
+        Layout.maximumWidth: entry.digits ? 460 * Look.u : entry.width
+    }
+}

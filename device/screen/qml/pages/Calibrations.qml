@@ -1,0 +1,28 @@
+// Every calibration that was made. A tap makes an earlier one active again.
+import QtQuick
+import ".."
+
+Page {
+    property var records: []
+
+    title: qsTr("Calibration")
+    supervisorOnly: true
+    Component.onCompleted: App.read("calibrations", [], found => records = found)
+
+    Tiles {
+        columns: 1
+        tallest: 1.2 * Look.target
+        options: records.map(record => {
+            const active = record.id === App.state.calibration?.id;
+            return {
+                text: qsTr("Calibration %1").arg(record.id),
+                note: Words.joined([record.time, active ? qsTr("In use") : ""]),
+                icon: active ? "check" : "empty",
+                run: () => active || App.confirm(
+                    qsTr("Use calibration %1?").arg(record.id), qsTr("Take any slide out. Controls will be due."),
+                    qsTr("Use it"), qsTr("Not now"), () => App.act("use_calibration", [record.id]))
+            };
+        })
+    }
+    Tap { text: qsTr("Calibrate now"); icon: "ruler"; primary: true; onTapped: Tasks.calibrate() }
+}

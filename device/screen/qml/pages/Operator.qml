@@ -1,0 +1,20 @@
+// Who runs this test.
+import QtQuick
+import ".."
+
+Page {
+    function choose(name) { App.act("answer", ["operator", [name]]); }
+
+    title: qsTr("Who is testing?")
+    leave: () => App.act("back")
+
+    Tiles {
+        tallest: 1.3 * Look.target
+        options: App.state.operators.map(name => ({ text: name, icon: "person", run: () => choose(name) }))
+    }
+    Tap {
+        text: qsTr("New operator")
+        icon: "plus"
+        onTapped: App.open("Ask", { title: text, hint: qsTr("Your name or staff number"), then: choose })
+    }
+}

@@ -1,0 +1,30 @@
+// The result just issued.
+import QtQuick
+import ".."
+
+Page {
+    id: page
+
+    property var record: App.test.record
+    readonly property string next: App.test?.markers_left[0] ?? ""
+
+    title: Words.joined([Words.subject(record), record.marker])
+    leave: null
+    Component.onCompleted: record = App.test.record  // ends the binding: a result never changes
+
+    Outcome { record: page.record }
+    Buttons {
+        Tap { text: qsTr("Details"); onTapped: App.open("Details", { record: page.record }) }
+        Tap {
+            visible: page.next !== ""
+            text: qsTr("Skip the rest")
+            onTapped: App.confirm(qsTr("Skip the other markers?"), Words.joined(App.test.markers_left),
+                                  qsTr("Skip"), qsTr("Keep going"), () => App.act("finish"))
+        }
+        Tap {
+            text: page.next ? qsTr("Next: %1").arg(page.next) : qsTr("Done")
+            primary: true
+            onTapped: App.act(page.next ? "next_marker" : "finish")
+        }
+    }
+}

@@ -1,0 +1,24 @@
+// The simulated instrument's slides, and its mock button.
+import QtQuick
+import ".."
+
+Page {
+    title: qsTr("Load a simulated slide")
+
+    Tiles {
+        options: tray.slides().map(name => ({
+            text: ({
+                positive: qsTr("Positive"), negative: qsTr("Negative"), sparse: qsTr("Sparse"),
+                "beads-forgotten": qsTr("Beads forgotten"), spoilt: qsTr("Spoilt"), smeared: qsTr("Smeared"),
+                normal: qsTr("Normal"), microcytic: qsTr("Microcytic"), dried: qsTr("Dried")
+            })[name],
+            chosen: name === tray.loaded(),
+            run: () => { tray.load(name); App.back(); }
+        }))
+    }
+    Tap {
+        text: qsTr("Press the mock button")
+        icon: "capture"
+        onTapped: { tray.press(); App.back(); }
+    }
+}

@@ -1,0 +1,84 @@
+"""The Qt Quick window: on a panel, on a desktop, or off-screen for pictures and tests."""
+
+import os
+import signal
+from collections.abc import Mapping
+from pathlib import Path
+
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer, QTranslator, QUrl
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtQuick import QQuickView
+
+from calibration.instrument import ScreenSettings
+from device.screen.bridge import Backend, Bridge
+from firmware_bridge.watchdog import Watchdog
+
+QML = Path(__file__).with_name("qml")
+TRANSLATIONS = "translations"
+SIGNAL_POLL_S = 0.2  # Python handles a signal only when Qt lets Python code run
+
+
+class Window:
+    """`objects` are further names for QML. Translations are read from the folder `data`."""
+
+    def __init__(
+        self,
+        backend: Backend,
+        screen: ScreenSettings,
+        data: Path,
+        objects: Mapping[str, QObject] | None = None,
+    ) -> None:
+        os.environ.setdefault("QT_QUICK_BACKEND", "software")
+        if os.environ.get("QT_QPA_PLATFORM") == "linuxfb":
+            os.environ["QT_QPA_PLATFORM"] = f"linuxfb:fb={screen.framebuffer}"
+        self._app = QGuiApplication.instance() or QGuiApplication(["holocyte"])
+        self._translator = QTranslator()
+        if self._translator.load(screen.language, str(data / TRANSLATIONS)):
+            self._app.installTranslator(self._translator)
+        self._objects = {"bridge": Bridge(backend), **(objects or {})}
+        self.view = QQuickView()
+        for name, value in self._objects.items():
+            self.view.rootContext().setContextProperty(name, value)
+        self.view.setTitle("Holocyte")
+        self.view.setResizeMode(QQuickView.ResizeMode.SizeRootObjectToView)
+        self.view.resize(screen.width_px, screen.height_px)
+        self.view.setInitialProperties({"rotationDeg": screen.rotation_deg})
+        self.view.setSource(QUrl.fromLocalFile(QML / "Main.qml"))
+        if self.view.errors():
+            raise RuntimeError("\n".join(error.toString() for error in self.view.errors()))
+        if QGuiApplication.platformName() == "linuxfb":
+            self.view.setCursor(Qt.CursorShape.BlankCursor)
+            self.view.showFullScreen()
+        else:
+            self.view.show()
+
+    def run(self, watchdog: Watchdog) -> None:
+        """Until `quit`. Fed from here, the watchdog also notices a frozen screen."""
+        timer = QTimer()
+        timer.timeout.connect(watchdog.feed)
+        timer.start(round(1000 * min(SIGNAL_POLL_S, watchdog.interval_s)))
+        signal.signal(signal.SIGINT, lambda *_: self.quit())
+        watchdog.ready()
+        self._app.exec()
+        watchdog.stopping()
+
+    def quit(self) -> None:
+        """From any thread, and even before `run`."""
+        QTimer.singleShot(0, self._app, self._app.quit)
+
+    def catch_up(self) -> None:
+        """Handle all that is waiting, for a caller that does not `run`."""
+        self._app.processEvents()
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def save_picture(self, path: Path) -> None:
+        self.catch_up()
+        if not self.view.grabWindow().save(str(path)):
+            raise OSError(f"{path} could not be written")
+
+    def close(self) -> None:
+        """The pages go first, while the objects that they are bound to still exist."""
+        self.view.setSource(QUrl())
+        self.view.deleteLater()
+        self.catch_up()
+        self._app.removeTranslator(self._translator)

@@ -1,0 +1,77 @@
+"""A simulated machine: the real light, button and lid on mock pins, and a folder as stick."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from gpiozero.pins.mock import MockFactory
+
+from calibration.instrument import Instrument
+from device.simulated.camera import SimulatedCamera
+from device.upkeep.wiring import wire_rig
+from device.workflow.daemon.machine import Machine
+from firmware_bridge.power import Power
+from firmware_bridge.usb import UsbDrive
+
+INSTRUMENTS: dict[str, dict[str, Any]] = {
+    "beads": {"optics": {"wavelength_nm": 420, "pixel_um": 2.2, "distance_um": 1000}},
+    "red-cells": {
+        "optics": {"wavelength_nm": 682, "pixel_um": 6.45, "magnification": 40},
+        "light": {"kind": "laser"},
+        "lid": {"pin": 20},
+    },
+}
+SHAPES = {"beads": (1024, 1280), "red-cells": (800, 1000)}
+STICK = Path("usb", "stick")
+
+
+def simulated_instrument(assay: str) -> Instrument:
+    return Instrument.model_validate({"name": "Holocyte", "assay": assay, **INSTRUMENTS[assay]})
+
+
+class Simulator:
+    """`camera.slide` is the slide in the tray: a name in `device.simulated.slides`."""
+
+    def __init__(self, instrument: Instrument, shape: tuple[int, int] | None = None) -> None:
+        self.instrument = instrument
+        self.pins = MockFactory()
+        self.camera = SimulatedCamera(
+            instrument,
+            shape or SHAPES[instrument.assay],
+            lambda: bool(self.pins.pin(instrument.light.pin).state),
+        )
+        self.rig = wire_rig(instrument, self.pins, self.camera)
+        self.power = Power(under_voltage=False)
+        self.clock_ahead = timedelta()
+        self.on_power_off: Callable[[], object] = lambda: None
+        if instrument.lid:
+            self.pins.pin(instrument.lid.pin).drive_low()
+
+    def press_button(self) -> None:
+        pin = self.pins.pin(self.instrument.button.pin)
+        pin.drive_low()
+        pin.drive_high()
+
+    def now(self) -> datetime:
+        return datetime.now(UTC) + self.clock_ahead
+
+    def machine(self, data: Path) -> Machine:
+        """The stick is the folder `STICK` in `data`."""
+        (data / STICK).mkdir(parents=True, exist_ok=True)
+        return Machine(
+            self.instrument,
+            self.rig,
+            UsbDrive(lambda _: None, (data / STICK).parent, Path.is_dir),
+            lambda: self.power,
+            self.now,
+            lambda: True,
+            self._set_clock,
+            self._power_off,
+        )
+
+    def _set_clock(self, moment: datetime) -> None:
+        self.clock_ahead = moment - datetime.now(UTC)
+
+    def _power_off(self) -> None:
+        self.on_power_off()

@@ -1,0 +1,52 @@
+"""Everything that the screen can ask for, by name. Each takes the station, then JSON values."""
+
+from collections.abc import Callable
+from typing import Any
+
+from device.workflow.daemon import calibrating, state, supervision, testing, upkeep, views
+from device.workflow.daemon.station import Station
+
+
+def press(station: Station) -> None:
+    """The button captures where the screen offers a capture, and does nothing anywhere else."""
+    if station.running and station.running.test.step == "capture":
+        testing.capture(station)
+    elif (session := station.calibrating) and session.step < len(session.procedure.steps):
+        calibrating.calibration_step(station)
+
+
+_ACTIONS: tuple[Callable[..., Any], ...] = (
+    press,
+    testing.begin,
+    testing.answer,
+    testing.back,
+    testing.slide_swapped,
+    testing.no_more_fields,
+    testing.cancel,
+    testing.next_marker,
+    testing.finish,
+    views.history,
+    views.record,
+    state.rules,
+    state.unexported,
+    supervision.unlock,
+    supervision.lock,
+    supervision.set_pin,
+    supervision.set_time,
+    supervision.set_rule,
+    supervision.use_lot,
+    supervision.add_marker,
+    supervision.remove_marker,
+    supervision.remove_operator,
+    supervision.void,
+    calibrating.calibrations,
+    calibrating.begin_calibration,
+    calibrating.end_calibration,
+    calibrating.use_calibration,
+    upkeep.self_test,
+    upkeep.export,
+    upkeep.archive,
+    upkeep.back_up,
+    upkeep.shut_down,
+)
+ACTIONS = {action.__name__: action for action in _ACTIONS}

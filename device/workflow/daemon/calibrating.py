@@ -1,0 +1,60 @@
+"""The supervisor's guided calibration, one slide at a time."""
+
+from typing import Any
+
+from calibration.errors import CodedError
+from calibration.procedure import Procedure
+from calibration.record import list_calibrations, roll_back
+from device.workflow.daemon import upkeep, views
+from device.workflow.daemon.station import FAULTS, SUPERVISOR, Calibrating, Station
+from device.workflow.daemon.supervision import require_supervisor
+
+
+def calibrations(station: Station) -> list[dict[str, Any]]:
+    return [views.calibration(one) for one in reversed(list_calibrations(station.store.folder))]
+
+
+def begin_calibration(station: Station) -> None:
+    require_supervisor(station)
+    if doubt := station.store.audit.clock_doubt():  # a calibration is a dated record
+        raise CodedError(doubt)
+    station.calibrating = Calibrating(Procedure(station.rig(), station.machine.instrument))
+
+
+def calibration_step(station: Station) -> None:
+    """A step that fails says why, and can be repeated. The last one saves the calibration."""
+    session, store = station.calibrating, station.store
+    if session is None or session.step == len(session.procedure.steps):
+        raise CodedError("out_of_turn")
+    procedure, session.refusal = session.procedure, None
+    try:
+        station.progress("calibrate", stoppable=True)
+        procedure.run(
+            procedure.steps[session.step].name,
+            lambda fraction: station.progress("calibrate", fraction, stoppable=True),
+        )
+        if session.step + 1 == len(procedure.steps):
+            station.calibration = procedure.finish(store.folder, SUPERVISOR, station.machine.now())
+            _forget_drift(station)
+            store.audit.log(SUPERVISOR, "calibrated", str(station.calibration.record.id))
+    except FAULTS as refusal:
+        session.refusal = refusal
+        return
+    session.step += 1
+
+
+def end_calibration(station: Station) -> None:
+    session, station.calibrating = station.calibrating, None
+    if session and any(check.status == "failed" for check in station.checks):
+        upkeep.self_test(station)
+
+
+def use_calibration(station: Station, number: int) -> None:
+    require_supervisor(station)
+    roll_back(station.store.folder, number)
+    station.store.audit.log(SUPERVISOR, "calibration_rolled_back", str(number))
+    upkeep.self_test(station)
+
+
+def _forget_drift(station: Station) -> None:
+    station.checks = tuple(check for check in station.checks if check.name != "calibration")

@@ -1,0 +1,82 @@
+"""What the daemon holds between actions. Only its worker thread touches this."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from calibration.calibrated import Calibration
+from calibration.errors import CodedError
+from calibration.instrument import Rules
+from calibration.procedure import Procedure
+from device.assays.assay import Assay
+from device.faults import Coded
+from device.records.entries import Record
+from device.records.store import Store
+from device.upkeep.selftest import Check
+from device.workflow.daemon.machine import Machine
+from device.workflow.guided import GuidedTest
+from device.workflow.tally import Tally
+from firmware_bridge.errors import HardwareError
+from firmware_bridge.power import Power
+from firmware_bridge.rig import Rig
+
+FAULTS = (CodedError, HardwareError)
+SUPERVISOR = "supervisor"
+DEVICE = "device"
+
+
+class Progress(Protocol):
+    def __call__(self, stage: str, fraction: float = 0.0, *, stoppable: bool = False) -> None:
+        """Show progress and feed the watchdog. If `stoppable`, raises `stopped` when told to."""
+
+
+@dataclass
+class Running:
+    """A guided test. It has a `record` from the moment that its questions are answered."""
+
+    test: GuidedTest
+    assay: Assay
+    record: Record | None = None
+    refusal: Coded | None = None  # why the last capture was not counted
+    captures: int = 0
+
+
+@dataclass
+class Calibrating:
+    procedure: Procedure
+    step: int = 0
+    refusal: Coded | None = None
+
+
+@dataclass
+class Station:
+    """`assay` and `calibration` are the fault itself where they could not be loaded."""
+
+    machine: Machine
+    store: Store
+    progress: Progress
+    monotonic: Callable[[], float]
+    assay: Assay | CodedError = field(default_factory=lambda: CodedError("out_of_turn"))
+    calibration: Calibration | CodedError = field(
+        default_factory=lambda: CodedError("calibration_needed")
+    )
+    checks: tuple[Check, ...] = ()
+    power: Power = field(default_factory=Power)
+    running: Running | None = None
+    calibrating: Calibrating | None = None
+    supervised_until_s: float | None = None
+    # The last field counted, and whose it was: that slide may still be in the instrument.
+    last_field: tuple[tuple[str, str], Tally] | None = None
+
+    def rules(self) -> Rules:
+        shipped = self.machine.instrument.rules.model_dump()
+        return Rules.model_validate(shipped | self.store.site.settings())
+
+    def rig(self) -> Rig:
+        if isinstance(self.machine.rig, HardwareError):
+            raise HardwareError(self.machine.rig.code, self.machine.rig.detail)
+        return self.machine.rig
+
+    def require_idle(self) -> None:
+        if self.running or self.calibrating:
+            raise CodedError("out_of_turn")

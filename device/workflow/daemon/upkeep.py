@@ -1,0 +1,119 @@
+"""Starting, checking and stopping the instrument, and its USB drive."""
+
+import contextlib
+from collections.abc import Callable
+from typing import Any
+
+from calibration.errors import CodedError
+from calibration.instrument import Instrument
+from calibration.record import active_calibration, active_id
+from device.assays.assay import Assay, open_assay
+from device.assays.red_cell_results import RedCellSettings
+from device.records.errors import StoreError
+from device.reports.stick import archive_to_stick, backup_to_stick, export_to_stick
+from device.upkeep.selftest import run_selftest
+from device.workflow.daemon.station import DEVICE, Station
+from models.card import load_set
+
+EXPECTED_CHECKS = 11
+WATCHED = ("clock", "power")  # all the time, as is the free space: their faults must not stick
+
+
+def start(station: Station) -> None:
+    if not station.machine.clock_trusted():
+        station.store.audit.doubt_clock()
+    self_test(station)
+
+
+def self_test(station: Station) -> None:
+    station.require_idle()
+    machine, store = station.machine, station.store
+    station.progress("check")
+    reload(station)
+    checks = []
+    for check in run_selftest(
+        machine.instrument, machine.rig, store.folder, machine.clock_trusted, machine.read_power
+    ):
+        checks.append(check)
+        station.progress("check", min(1, len(checks) / EXPECTED_CHECKS))
+    station.checks = tuple(c for c in checks if c.name not in WATCHED and c.code != "no_room")
+    faults = " ".join(check.code for check in station.checks if check.code)
+    _note(station, "self_test", faults or "passed")
+
+
+def reload(station: Station) -> None:
+    """Take up the active model and calibration."""
+    try:
+        station.assay = load_assay(station)
+    except CodedError as error:
+        station.assay = error
+    try:
+        held = station.calibration
+        if isinstance(held, CodedError) or held.record.id != active_id(station.store.folder):
+            active = active_calibration(station.store.folder, station.machine.instrument)
+            station.calibration = active or CodedError("calibration_needed")
+    except CodedError as error:
+        station.calibration = error
+
+
+def load_assay(station: Station, dried: bool = False) -> Assay:
+    instrument = station.machine.instrument
+    settings = red_cell_settings(instrument, dried)
+    return open_assay(instrument.assay, load_set(instrument.assay), settings)
+
+
+def red_cell_settings(instrument: Instrument, dried: bool) -> RedCellSettings:
+    given = instrument.red_cells
+    return RedCellSettings(
+        given.refraction_increment_um3_per_pg,
+        given.index_step,
+        dried,
+        given.chamber_depth_um,
+        given.dilution,
+    )
+
+
+def watch_power(station: Station) -> None:
+    before, station.power = station.power, station.machine.read_power()
+    for code in station.power.fault_codes:
+        if code not in before.fault_codes:
+            _note(station, code)
+
+
+def shut_down(station: Station) -> None:
+    station.require_idle()
+    station.progress("shut_down", 0.5)
+    _note(station, "shut_down")
+    station.machine.power_off()
+
+
+def export(station: Station, test_ids: list[int] | None, frames: bool) -> dict[str, Any]:
+    """These tests, or all that were not exported yet."""
+    store, drive = station.store, station.machine.drive
+    done = export_to_stick(store, drive, "operator", test_ids, frames, _writing(station))
+    return {"folder": done.folder.name, "tests": len(done.tests)}
+
+
+def archive(station: Station) -> dict[str, Any]:
+    station.require_idle()
+    done = archive_to_stick(station.store, station.machine.drive, "operator", _writing(station))
+    if any(check.status == "failed" for check in station.checks):
+        self_test(station)  # a full card fails it too
+    return {"folder": done.folder.name, "freed_bytes": done.freed_bytes}
+
+
+def back_up(station: Station) -> dict[str, Any]:
+    station.require_idle()
+    done = backup_to_stick(station.store, station.machine.drive, "operator", _writing(station))
+    return {"folder": done.folder.name}
+
+
+def _writing(station: Station) -> Callable[[float], None]:
+    station.progress("write", stoppable=True)
+    return lambda fraction: station.progress("write", fraction, stoppable=True)
+
+
+def _note(station: Station, event: str, subject: str = "") -> None:
+    """A full card must not stop the instrument from starting, or from shutting down safely."""
+    with contextlib.suppress(StoreError):
+        station.store.audit.log(DEVICE, event, subject)
