@@ -75,6 +75,7 @@ QtObject {
             save: qsTr("Saving…"),
             analyse: qsTr("Counting cells…"),
             calibrate: qsTr("Calibrating…"),
+            retrain: qsTr("Learning from the labels…"),
             check: qsTr("Checking the instrument…"),
             write: qsTr("Writing to the USB drive. Do not remove it."),
             eject: qsTr("Releasing the USB drive. Do not remove it yet."),

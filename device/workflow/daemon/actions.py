@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from device.workflow.daemon import calibrating, state, supervision, testing, upkeep, views
+from device.workflow.daemon import calibrating, learning, state, supervision, testing, upkeep, views
 from device.workflow.daemon.station import Station
 
 
@@ -43,6 +43,12 @@ _ACTIONS: tuple[Callable[..., Any], ...] = (
     calibrating.begin_calibration,
     calibrating.end_calibration,
     calibrating.use_calibration,
+    learning.label_queue,
+    learning.label_pictures,
+    learning.label_cell,
+    learning.models,
+    learning.retrain,
+    learning.use_model,
     upkeep.self_test,
     upkeep.export,
     upkeep.archive,

@@ -13,7 +13,7 @@ from device.records.errors import StoreError
 from device.reports.stick import archive_to_stick, backup_to_stick, export_to_stick
 from device.upkeep.selftest import run_selftest
 from device.workflow.daemon.station import DEVICE, Station
-from models.card import load_set
+from models.retraining.versions import active_set
 
 EXPECTED_CHECKS = 11
 WATCHED = ("clock", "power")  # all the time, as is the free space: their faults must not stick
@@ -59,7 +59,8 @@ def reload(station: Station) -> None:
 def load_assay(station: Station, dried: bool = False) -> Assay:
     instrument = station.machine.instrument
     settings = red_cell_settings(instrument, dried)
-    return open_assay(instrument.assay, load_set(instrument.assay), settings)
+    model_set = active_set(station.store.folder, instrument.assay)
+    return open_assay(instrument.assay, model_set, settings)
 
 
 def red_cell_settings(instrument: Instrument, dried: bool) -> RedCellSettings:

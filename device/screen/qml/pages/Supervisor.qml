@@ -12,6 +12,7 @@ Page {
         options: [
             beads && { text: qsTr("New bead lot"), icon: "tag", run: Tasks.newLot },
             { text: qsTr("Calibration"), icon: "ruler", run: () => App.open("Calibrations") },
+            beads && { text: qsTr("Model"), icon: "copy", run: () => App.open("Models") },
             { text: qsTr("Limits"), icon: "more", run: () => App.open("Rules") },
             beads && { text: qsTr("Markers"), icon: "flask", run: () => App.open("Names", { markers: true }) },
             { text: qsTr("Operators"), icon: "person", run: () => App.open("Names") },

@@ -1,0 +1,49 @@
+"""Which stored cells to offer for labelling, and in what order."""
+
+import random
+from typing import NamedTuple
+
+from device.records.store import Store
+
+RECENT_FIELDS = 200
+OFFERED = 500
+ORDINARY_EVERY = 4
+
+
+class Offer(NamedTuple):
+    test_id: int
+    field_id: int
+    row: int
+
+
+def cells_to_label(store: Store) -> list[Offer]:
+    """The least certain first. Every fourth is drawn at random instead, because a model that
+    faces new beads is often sure and wrong, and a new one must be tested on easy cells too.
+    """
+    labelled = {
+        (frame, row)
+        for frame, row in store.database.rows(
+            "SELECT frame, object FROM current_labels JOIN fields ON fields.id = field_id"
+        )
+    }
+    # A control slide that several tests share is offered once, under its first.
+    fields = store.database.rows(
+        "SELECT test_id, min(fields.id) AS first, frame FROM fields JOIN analyses USING (id)"
+        " JOIN tests ON tests.id = test_id"
+        " WHERE assay = 'beads' AND patches IS NOT NULL AND test_id NOT IN (SELECT id FROM voids)"
+        " AND NOT EXISTS (SELECT 1 FROM files WHERE sha256 IN (frame, patches) AND pruned)"
+        " GROUP BY frame ORDER BY first DESC LIMIT ?",
+        RECENT_FIELDS,
+    )
+    ranked = sorted(
+        (found["confidence"], Offer(test_id, field_id, row))
+        for test_id, field_id, frame in fields
+        for row, found in enumerate(store.fields.facts(field_id)["objects"])
+        if (frame, row) not in labelled
+    )
+    waiting = [offer for _, offer in ranked]
+    lottery = random.Random(len(labelled))
+    return [
+        waiting.pop(0 if place % ORDINARY_EVERY else lottery.randrange(len(waiting)))
+        for place in range(1, min(OFFERED, len(waiting)) + 1)
+    ]
