@@ -55,11 +55,11 @@ class OpticsSettings(Section):
 class CameraSettings(Section):
     sensor: Annotated[str, Lower] | None = None
     """The sensor's name in libcamera. Another sensor is refused, as its pitch would be wrong."""
-    exposure_us: int = Field(20_000, ge=50, le=2_000_000)
+    exposure_us: int = Field(default=20_000, ge=50, le=2_000_000)
     """Where calibration starts its search for the exposure."""
-    max_exposure_us: int = Field(500_000, ge=1_000, le=2_000_000)
+    max_exposure_us: int = Field(default=500_000, ge=1_000, le=2_000_000)
     """A light that needs longer than this is refused as too dim."""
-    gain: float = Field(1, ge=1, le=16)
+    gain: float = Field(default=1, ge=1, le=16)
     """Analogue gain. Raise it only when the light cannot be made brighter."""
 
 
@@ -68,16 +68,16 @@ class LightSettings(Section):
     """A laser needs `lid`. Required for the red-cell assay."""
     pin: Pin = 26
     """BCM number of the output that enables the constant-current driver; high is on."""
-    settle_s: float = Field(0.02, ge=0, le=2)
+    settle_s: float = Field(default=0.02, ge=0, le=2)
     """Wait between switching the light and starting the exposure."""
-    max_on_s: float = Field(5, ge=0.5, le=60)
+    max_on_s: float = Field(default=5, ge=0.5, le=60)
     """The light is cut after this long, whatever the camera does."""
 
 
 class ButtonSettings(Section):
     pin: Pin = 16
     """BCM number of the capture button, which closes to ground."""
-    debounce_s: float = Field(0.03, ge=0.005, le=0.1)
+    debounce_s: float = Field(default=0.03, ge=0.005, le=0.1)
     """How long a level must hold to count. Shorter presses are lost."""
 
 
@@ -87,50 +87,58 @@ class LidSettings(Section):
 
 
 class ScreenSettings(Section):
-    width_px: int = Field(800, ge=320, le=4096)
+    width_px: int = Field(default=800, ge=320, le=4096)
     """The panel's own width, before rotation."""
-    height_px: int = Field(480, ge=320, le=4096)
+    height_px: int = Field(default=480, ge=320, le=4096)
     """The panel's own height, before rotation."""
     rotation_deg: Annotated[Literal[0, 90, 180, 270], Whole] = 0
     """Clockwise rotation of the picture."""
     connection: Annotated[Literal["dsi", "hdmi", "spi"], Lower] = "dsi"
     """An SPI panel takes header pins, which are then refused for other uses."""
-    framebuffer: str = Field("/dev/fb0", pattern=r"^/dev/fb\d+$")
+    framebuffer: str = Field(default="/dev/fb0", pattern=r"^/dev/fb\d+$")
     """The panel's device; an SPI panel is usually /dev/fb1."""
-    language: str = Field("en", pattern=r"^[a-z]{2,3}(_[A-Z]{2})?$")
+    language: str = Field(default="en", pattern=r"^[a-z]{2,3}(_[A-Z]{2})?$")
     """Language of the screen, where a translation is installed."""
 
 
 class Rules(Section):
     """Starting values; the supervisor can change each on the screen, under its title."""
 
-    cells_per_slide: int = Field(200, ge=20, le=5000, title="Cells per slide")
+    cells_per_slide: int = Field(default=200, ge=20, le=5000, title="Cells per slide")
     """Fields are pooled until a slide has this many cells."""
-    max_fields_per_slide: int = Field(20, ge=1, le=100, title="Most fields per slide")
+    max_fields_per_slide: int = Field(default=20, ge=1, le=100, title="Most fields per slide")
     """A slide that is still short of cells after this many fields has insufficient cells."""
-    controls_valid_hours: float = Field(24, ge=1, le=744, title="Hours between controls")
+    controls_valid_hours: float = Field(default=24, ge=1, le=744, title="Hours between controls")
     """Control slides are due again after this long."""
-    margin_points: float = Field(10, ge=1, le=50, title="Margin over IgG, points")
+    margin_points: float = Field(default=10, ge=1, le=50, title="Margin over IgG, points")
     """Percentage points by which a marker slide must exceed its IgG control to be elevated."""
-    control_max_positive_percent: float = Field(20, ge=1, le=50, title="IgG slide: highest %")
+    control_max_positive_percent: float = Field(
+        default=20, ge=1, le=50, title="IgG slide: highest %"
+    )
     """A test is invalid when more of its IgG control's cells than this are positive."""
-    min_beads_per_cell: float = Field(2, ge=0.5, le=50, title="Fewest beads per cell")
+    min_beads_per_cell: float = Field(default=2, ge=0.5, le=50, title="Fewest beads per cell")
     """Free plus bound. Under 2, not every cell could be positive; fewer makes a test invalid."""
-    max_rejected_percent: float = Field(30, ge=1, le=90, title="Most objects rejected, %")
+    max_rejected_percent: float = Field(default=30, ge=1, le=90, title="Most objects rejected, %")
     """A test is invalid when more of a slide's cell-sized objects than this were rejected."""
-    positive_low_percent: float = Field(50, ge=20, le=100, title="Positive control: lowest %")
+    positive_low_percent: float = Field(
+        default=50, ge=20, le=100, title="Positive control: lowest %"
+    )
     """The positive control passes with at least this share of positive cells."""
-    positive_high_percent: float = Field(100, ge=20, le=100, title="Positive control: highest %")
+    positive_high_percent: float = Field(
+        default=100, ge=20, le=100, title="Positive control: highest %"
+    )
     """The positive control passes with at most this share of positive cells."""
-    negative_high_percent: float = Field(15, ge=0, le=50, title="Negative control: highest %")
+    negative_high_percent: float = Field(
+        default=15, ge=0, le=50, title="Negative control: highest %"
+    )
     """The negative control passes with at most this share of positive cells."""
-    mch_low_pg: float = Field(26, ge=10, le=60, title="Reference MCH: lowest, pg")
+    mch_low_pg: float = Field(default=26, ge=10, le=60, title="Reference MCH: lowest, pg")
     """Red cells: the lowest accepted MCH. Take the four limits from the reference's own sheet."""
-    mch_high_pg: float = Field(34, ge=10, le=60, title="Reference MCH: highest, pg")
+    mch_high_pg: float = Field(default=34, ge=10, le=60, title="Reference MCH: highest, pg")
     """Red cells: the reference sample's highest accepted MCH."""
-    mcv_low_fl: float = Field(78, ge=40, le=150, title="Reference MCV: lowest, fL")
+    mcv_low_fl: float = Field(default=78, ge=40, le=150, title="Reference MCV: lowest, fL")
     """Red cells: the reference sample's lowest accepted MCV."""
-    mcv_high_fl: float = Field(102, ge=40, le=150, title="Reference MCV: highest, fL")
+    mcv_high_fl: float = Field(default=102, ge=40, le=150, title="Reference MCV: highest, fL")
     """Red cells: the reference sample's highest accepted MCV."""
 
     @model_validator(mode="after")
@@ -147,20 +155,20 @@ class Rules(Section):
 
 
 class RedCellSettings(Section):
-    refraction_increment_um3_per_pg: float = Field(0.196, ge=0.1, le=0.3)
+    refraction_increment_um3_per_pg: float = Field(default=0.196, ge=0.1, le=0.3)
     """α, which turns phase into haemoglobin mass. Customary, not verified for 682 nm."""
-    index_step: float = Field(0.062, ge=0.02, le=0.12)
+    index_step: float = Field(default=0.062, ge=0.02, le=0.12)
     """Δn between cell and medium, which turns phase into volume. Customary, as α is."""
-    chamber_depth_um: float | None = Field(None, ge=2, le=1000)
+    chamber_depth_um: float | None = Field(default=None, ge=2, le=1000)
     """With `dilution`, gives a count per microlitre."""
-    dilution: float | None = Field(None, ge=1, le=100_000)
+    dilution: float | None = Field(default=None, ge=1, le=100_000)
     """200 means one part of blood in 200 parts of suspension."""
 
 
 class Instrument(Section):
     format: Annotated[Literal[1], Whole] = 1
     """Version of this file's layout."""
-    name: str = Field("Holocyte", min_length=1, max_length=60)
+    name: str = Field(default="Holocyte", min_length=1, max_length=60)
     """Names this instrument in records and reports."""
     assay: Annotated[Literal["beads", "red-cells"], Lower] = "beads"
     """`beads` is lens-free and in-line; `red-cells` is off-axis."""

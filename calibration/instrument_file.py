@@ -56,7 +56,9 @@ def load_instrument(path: Path) -> Instrument:
         raise BadSetting("instrument_missing", f"{path}: {error.strerror}") from error
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise BadSetting("bad_instrument", f"{path.name}{line}: {error.problem}") from error
+        scanning = isinstance(error, yaml.scanner.ScannerError)
+        fix = "; use plain spaces to indent and after each colon" if scanning else ""
+        raise BadSetting("bad_instrument", f"{path.name}{line}: {error.problem}{fix}") from error
     except (yaml.YAMLError, RecursionError) as error:
         raise BadSetting("bad_instrument", f"{path.name} is not YAML saved as UTF-8") from error
     except ValidationError as error:
@@ -66,7 +68,7 @@ def load_instrument(path: Path) -> Instrument:
 
 def settings(model: type[Section] = Instrument, prefix: str = "") -> dict[str, dict[str, Any]]:
     """Every setting by its dotted name, with its JSON schema."""
-    found = {}
+    found: dict[str, dict[str, Any]] = {}
     schemas = model.model_json_schema()["properties"]
     for name, field in model.model_fields.items():
         kind = next(iter(get_args(field.annotation)), field.annotation)

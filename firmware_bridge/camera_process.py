@@ -60,7 +60,7 @@ class CameraProcess:
         self._link, theirs = socket.socketpair()
         with theirs:
             # Its output goes to standard error, which keeps `--json` clean.
-            self._child = subprocess.Popen(self._command, stdin=theirs, stdout=2)
+            self._child = subprocess.Popen(self._command, stdin=theirs.fileno(), stdout=2)
         self._ask(self._patience.start_s, "open", self._sensor)
 
     def _ask(self, timeout_s: float, *request: object) -> Any:

@@ -70,7 +70,7 @@ def test_the_shipped_off_axis_rig_has_an_interlock():
         (OPTICS + "screen: {rotation_deg: 45}\n", "write 0 or 90 or 180 or 270"),
         (OPTICS + "red_cells: {dilution: 200}\n", "both chamber_depth_um and dilution"),
         (OPTICS + "format: 2\n", "format is 2; write 1"),
-        (OPTICS.replace("  ", "\t"), "line 2"),
+        (OPTICS.replace("  ", "\t"), "line 2: .* use plain spaces"),
         ("", "the file must hold settings"),
         ("[" * 5000, "not YAML"),
         ("#" * 70_000, "over 64 kB"),
