@@ -37,7 +37,7 @@ def check_beads(frame: Frame, optics: Optics) -> BeadCheck:
     spots = count_spots(marked(hologram))
     if spots < FEWEST_BEADS and hologram.coarse.std() < MERGED_CONTRAST:
         raise InvalidFrame("calibration_beads_few", f"{spots} found")
-    _require_flat_still_true(plane.frame, plane.optics)
+    require_flat_still_true(plane.frame, plane.optics)
     try:
         distance_um = find_focus(hologram)
     except InvalidFrame as error:
@@ -52,7 +52,7 @@ def check_beads(frame: Frame, optics: Optics) -> BeadCheck:
     return BeadCheck(round(distance_um, 1), round(width_um, 2), len(centres_px))
 
 
-def _require_flat_still_true(frame: Frame, optics: Optics) -> None:
+def require_flat_still_true(frame: Frame, optics: Optics) -> None:
     """Dust in the flat field is in this frame too. A slide's marks are not, and would haunt it."""
     assert frame.reference is not None
     flat = Hologram(Frame(frame.reference, dark=frame.dark), optics)

@@ -7,11 +7,15 @@ import pytest
 import tifffile
 
 from calibration import record
+from calibration.bead_check import require_flat_still_true
 from calibration.drift import check_drift
 from calibration.errors import CodedError
 from calibration.exposure import find_exposure
+from calibration.frame import Frame
 from calibration.instrument import Instrument
+from calibration.optics import Optics
 from calibration.procedure import Procedure
+from calibration.reading import read_counts
 from tests.calibration.optical_bench import BLACK, FULL_SCALE, SHAPE, Bench, bead_slide, fringes
 
 # The file's distance and Bayer order are both wrong, as a builder's may be.
@@ -209,3 +213,17 @@ def test_a_full_disk_leaves_the_earlier_calibration_active(
         procedure.finish(tmp_path, "B", NOON)
     assert sorted(path.name for path in (tmp_path / "calibrations").iterdir()) == ["0001", "active"]
     assert record.active_id(tmp_path) == 1
+
+
+@pytest.mark.parametrize("name", ["cheek", "rbc"])
+def test_a_real_reference_passes_as_a_flat_field_and_a_real_sample_does_not(
+    holograms, manifest, name
+):
+    entry = manifest[f"inline/{name}.tif"]
+    optics = Optics(entry["wavelength_nm"], entry["pixel_um"])
+    sample, empty = (
+        read_counts(holograms / f"inline/{name}{end}.tif") for end in ("", "_reference")
+    )
+    require_flat_still_true(Frame(sample, empty), optics)
+    with refused("flat_not_empty"):
+        require_flat_still_true(Frame(empty, sample), optics)
