@@ -12,6 +12,7 @@ from device.records.destination import (
     CLUSTER_BYTES,
     Progress,
     drive_faults,
+    free_bytes,
     require_space,
     unwatched,
     write_checked,
@@ -168,7 +169,7 @@ def _copy_files(store: Store, snapshot: Database, folder: Path, progress: Progre
         if not holds(folder / file.relative_path, file.sha256):
             # Room is kept for new folders, and for the journal of the update below.
             spare_bytes = 4 * CLUSTER_BYTES + 200 * len(files)
-            if shutil.disk_usage(folder).free < file.size_bytes + spare_bytes:
+            if free_bytes(folder) < file.size_bytes + spare_bytes:
                 left_bytes += file.size_bytes
                 continue
             try:

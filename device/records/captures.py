@@ -130,6 +130,7 @@ class Captures:
 
     def of_test(self, test_id: int) -> list[FieldRecord]:
         rows = self._database.rows(f"{_FIELDS} WHERE test_id = ? ORDER BY id", test_id)
+        self._audit.require_sealed([row[0] for row in rows], "field_captured", "field_analysed")
         with decoding():
             return [_field(row) for row in rows]
 
@@ -149,8 +150,9 @@ class Captures:
             slide,
         )
         by_caption: dict[str, list[Thumbnail]] = {}
-        for row in rows:
-            by_caption.setdefault(row["caption"], []).append(Thumbnail(*row))
+        for thumbnail in itertools.starmap(Thumbnail, rows):
+            if codecs.is_sound_png(thumbnail.png):  # a damaged picture must not cost the report
+                by_caption.setdefault(thumbnail.caption, []).append(thumbnail)
         turns = itertools.chain.from_iterable(itertools.zip_longest(*by_caption.values()))
         chosen = itertools.islice(filter(None, turns), limit)
         return sorted(chosen, key=lambda one: (len(one.caption), one.caption))

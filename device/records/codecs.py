@@ -1,4 +1,4 @@
-"""Frames and classifier patches to bytes and back."""
+"""Frames, thumbnails and classifier patches to bytes and back."""
 
 import io
 import os
@@ -30,6 +30,16 @@ def decode_frame(content: bytes) -> Counts:
     import tifffile
 
     return np.asarray(tifffile.imread(io.BytesIO(content)))
+
+
+def is_sound_png(content: bytes) -> bool:
+    from PIL import Image
+
+    try:
+        Image.open(io.BytesIO(content), formats=["PNG"]).verify()
+    except (OSError, SyntaxError, TypeError, ValueError):
+        return False
+    return True
 
 
 def encode_patches(patches: NDArray[np.float32]) -> bytes:

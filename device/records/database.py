@@ -44,6 +44,8 @@ def coded_faults() -> Iterator[None]:
     except sqlite3.DatabaseError as error:
         code = _SQLITE_CODES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "store_damaged")
         raise StoreError(code, "" if code == "disk_full" else str(error)) from error
+    except UnicodeDecodeError as error:  # SQLite's message quotes the damaged bytes
+        raise StoreError("store_damaged", "its schema cannot be decoded") from error
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise StoreError("disk_full") from error
@@ -55,7 +57,7 @@ def decoding() -> Iterator[None]:
     """SQLite does not notice damage inside a row; parsing the row does."""
     try:
         yield
-    except (ValueError, KeyError, TypeError, zlib.error) as error:
+    except (ValueError, LookupError, TypeError, zlib.error) as error:
         raise StoreError("store_damaged", "a record cannot be decoded") from error
 
 

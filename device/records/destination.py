@@ -2,6 +2,7 @@
 
 import errno
 import hashlib
+import math
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -48,11 +49,15 @@ def make_destination(folder: Path) -> Path:
     return folder
 
 
+def free_bytes(folder: Path) -> float:
+    """Some drivers report no size at all. There, only writing tells."""
+    usage = shutil.disk_usage(folder)
+    return usage.free if usage.total else math.inf
+
+
 def require_space(folder: Path, needed_bytes: int) -> None:
-    free_bytes = shutil.disk_usage(folder).free
-    if free_bytes < needed_bytes:
-        detail = f"{size_text(needed_bytes)} needed, {size_text(free_bytes)} free"
-        raise StoreError("drive_full", detail)
+    if (free := free_bytes(folder)) < needed_bytes:
+        raise StoreError("drive_full", f"{size_text(needed_bytes)} needed, {size_text(free)} free")
 
 
 def write_checked(path: Path, content: bytes) -> str:

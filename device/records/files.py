@@ -66,6 +66,8 @@ class Files:
     def select(self, condition: str, *values: str) -> list[StoredFile]:
         sql = f"SELECT sha256, kind, size_bytes, pruned FROM files WHERE {condition}"
         rows = self._database.rows(sql, *values)
+        if any(row[1] not in SUFFIXES or not str(row[0]).isalnum() for row in rows):
+            raise StoreError("store_damaged", "the list of files")
         return [StoredFile(sha256, kind, size, bool(pruned)) for sha256, kind, size, pruned in rows]
 
     def at_hand(self, file: StoredFile) -> bool:

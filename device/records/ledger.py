@@ -170,6 +170,8 @@ class Ledger:
 
     def _select(self, clauses: str, *values: Any) -> list[Record]:
         rows = self._database.rows(f"{_RECORDS} {clauses}", *values)
+        sealed = ("test_started", "result_issued", "test_voided")
+        self._audit.require_sealed([row[0] for row in rows], *sealed)
         with decoding():
             return [self._record(row) for row in rows]
 

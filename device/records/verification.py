@@ -5,8 +5,8 @@ import sqlite3
 from collections.abc import Iterator
 
 from calibration.errors import CodedError
-from device.records.audit import SEALED, digest
-from device.records.database import Database
+from device.records.audit import SEALED, digest, select_sealed
+from device.records.database import Database, decoding
 from device.records.destination import Progress, unwatched
 from device.records.durable import holds
 from device.records.errors import StoreError
@@ -46,7 +46,8 @@ def _paged(database: Database, select: str, key: str) -> Iterator[sqlite3.Row]:
     after = -1
     while rows := database.rows(f"{select} WHERE {key} > ? ORDER BY {key} LIMIT 1000", after):
         yield from rows
-        after = rows[-1][key]
+        with decoding():
+            after = rows[-1][key]
 
 
 def _broken_chain(database: Database) -> Iterator[str]:
@@ -61,12 +62,8 @@ def _broken_chain(database: Database) -> Iterator[str]:
 
 
 def _broken_seals(database: Database) -> Iterator[str]:
-    for action, (table, columns) in SEALED.items():
-        select = (
-            f"SELECT (SELECT seal FROM audit WHERE action = '{action}'"
-            f" AND subject = CAST(id AS TEXT)), {columns} FROM {table}"
-        )
-        for seal, *row in _paged(database, select, "id"):
+    for action, (table, _) in SEALED.items():
+        for seal, *row in _paged(database, select_sealed(action), "id"):
             if digest(row) != seal:
                 yield f"{table} row {row[0]} has changed"
         for (row_id,) in database.rows(

@@ -27,7 +27,7 @@ from device.reports.summary_csv import summary_csv
 
 SUMMARY = "summary.csv"
 CHECKSUMS = "SHA256SUMS"
-INCOMPLETE = "-INCOMPLETE"
+INCOMPLETE = "INCOMPLETE.txt"
 REPORT_BYTES = 150_000  # a typical test's files; running out later is caught as well
 
 
@@ -48,7 +48,7 @@ def export(
     frames: bool = False,
     progress: Progress = unwatched,
 ) -> Export:
-    """Write into a new folder inside `to`, which gets its name once all of it was read back."""
+    """Write into a new folder inside `to`, marked as incomplete until all was read back."""
     records = [record for record in map(store.tests.get, dict.fromkeys(test_ids)) if record.result]
     if not records:
         raise StoreError("nothing_to_export")
@@ -59,31 +59,38 @@ def export(
     with drive_faults():
         require_space(to, len(records) * REPORT_BYTES + frame_bytes + CLUSTER_BYTES)
         folder = _new_name(store, to)
-        partial = folder.with_name(folder.name + INCOMPLETE)
-        partial.mkdir()
+        folder.mkdir()
         try:
+            # Not a folder that is renamed when whole: one FAT driver loses its files that way.
+            write_checked(folder / INCOMPLETE, b"This export did not finish. Export again.\r\n")
             sums = {}
             for done, record in enumerate(records):
                 progress(done / len(records))
                 own = {name: images[name].sha256 for name in raw[record.id] if name in images}
                 for name, content in _reports(store, record, own):
-                    sums[name] = write_checked(partial / name, content)
+                    sums[name] = write_checked(folder / name, content)
                 for name, sha256 in own.items():
                     if name not in sums:
-                        sums[name] = write_checked(partial / name, store.files.read(sha256))
-            sums[SUMMARY] = write_checked(partial / SUMMARY, summary_csv(records))
-            lines = "".join(f"{sha256}  {name}\n" for name, sha256 in sums.items())
-            write_checked(partial / CHECKSUMS, lines.encode())
-            partial.rename(folder)
-            sync(to)
-        finally:
-            shutil.rmtree(partial, ignore_errors=True)
+                        sums[name] = write_checked(folder / name, store.files.read(sha256))
+            sums[SUMMARY] = write_checked(folder / SUMMARY, summary_csv(records))
+            _finish(folder, sums)
+        except BaseException:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
     archived = len(wanted) - len(images)
     return Export(folder, tuple(record.id for record in records), len(sums) + 1, archived)
 
 
+def _finish(folder: Path, sums: dict[str, str]) -> None:
+    lines = "".join(f"{sha256}  {name}\n" for name, sha256 in sums.items())
+    write_checked(folder / CHECKSUMS, lines.encode())
+    (folder / INCOMPLETE).unlink()
+    sync(folder)
+    sync(folder.parent)
+
+
 def _new_name(store: Store, to: Path) -> Path:
-    taken = {path.name.removesuffix(INCOMPLETE) for path in to.iterdir()}
+    taken = {path.name for path in to.iterdir()}
     names = (f"{store.name}-export-{number:03d}" for number in itertools.count(1))
     return to / next(name for name in names if name not in taken)
 
@@ -108,6 +115,6 @@ def _reports(store: Store, record: Record, frames: dict[str, str]) -> Iterator[t
     document = whole(store, record) | {"frame_files": frames}
     yield f"{_stem(record)}.pdf", report_pdf(store, record)
     yield f"{_stem(record)}.json", json.dumps(document, ensure_ascii=False, indent=1).encode()
-    for slide in document["slides"]:
+    for slide in record.result.slides if record.result else ():
         if content := slide_fcs(record, document, slide):
             yield f"{_stem(record)}-{slide}.fcs", content

@@ -1,11 +1,10 @@
 """A slide's cells as an FCS 3.1 list, for flow cytometry software."""
 
-import io
-import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-import flowio
+import numpy as np
+from numpy.typing import NDArray
 
 from device.records.entries import Record, Slide
 from device.reports.wording import RESEARCH_USE, headline, kind_text
@@ -13,6 +12,8 @@ from models.labels import CELL_LABELS
 
 NOT_MEASURED = -1.0  # readers differ in what they make of NaN
 
+_HEADER_BYTES = 58
+_DELIMITER = "\f"  # no stored text holds a control character, so none needs escaping
 _MONTHS = "JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC"  # strftime's follow the locale
 _CHANNELS = {
     "beads": ("beads", "confidence", "x_px", "y_px", "field"),
@@ -44,38 +45,48 @@ def slide_fcs(record: Record, document: Mapping[str, Any], slide: Slide) -> byte
         cells = [
             cell | {"haemoglobin_pg": None, "volume_fl": None, "measured": 0} for cell in cells
         ]
-    events = [
-        NOT_MEASURED if cell[name] is None else float(cell[name])
-        for cell in cells
-        for name in channels
-    ]
-    ranges = {
-        f"p{index + 1}r": str(max(1, math.floor(max(events[index :: len(channels)])) + 1))
-        for index in range(len(channels))
-    }
-    content = io.BytesIO()
-    keywords = _keywords(record, document["device"], slide)
-    flowio.create_fcs(content, events, channels, metadata_dict=ranges | keywords)
-    return content.getvalue() + b"00000000"  # the standard's way to say that there is no CRC
+    events = [[NOT_MEASURED if cell[n] is None else cell[n] for n in channels] for cell in cells]
+    return _encode(np.array(events, "<f4"), channels, _keywords(record, document["device"], slide))
+
+
+def _encode(events: NDArray[Any], channels: Sequence[str], keywords: Mapping[str, str]) -> bytes:
+    """Header, TEXT, DATA, and the eight zeros that stand for no CRC. Offsets include their end."""
+    layout = {"$MODE": "L", "$DATATYPE": "F", "$BYTEORD": "1,2,3,4"}
+    layout |= {"$PAR": str(len(channels)), "$TOT": str(len(events)), "$NEXTDATA": "0"}
+    layout |= dict.fromkeys(("$BEGINSTEXT", "$ENDSTEXT", "$BEGINANALYSIS", "$ENDANALYSIS"), "0")
+    for number, (name, values) in enumerate(zip(channels, events.T, strict=True), 1):
+        top = max(1, int(values.max()) + 1)
+        channel = {"N": name, "B": "32", "E": "0,0", "R": str(top)}
+        layout |= {f"$P{number}{key}": value for key, value in channel.items()}
+
+    def text(start: int) -> bytes:
+        # Padded, so that the text's length does not depend on the offsets in it.
+        data = {"$BEGINDATA": f"{start:08d}", "$ENDDATA": f"{start + events.nbytes - 1:08d}"}
+        words = [word for pair in {**data, **layout, **keywords}.items() for word in pair]
+        return _DELIMITER.join(["", *words, ""]).encode()
+
+    start = _HEADER_BYTES + len(text(0))
+    offsets = (_HEADER_BYTES, start - 1, start, start + events.nbytes - 1, 0, 0)
+    header = "FCS3.1    " + "".join(f"{offset:8d}" for offset in offsets)
+    return header.encode() + text(start) + events.tobytes() + b"00000000"
 
 
 def _keywords(record: Record, serial: str, slide: Slide) -> dict[str, str]:
     started, order = record.started, record.order
     keywords = {
-        "cyt": f"Holocyte {record.software}",
-        "cytsn": serial,
-        "date": f"{started.day:02d}-{_MONTHS.split()[started.month - 1]}-{started.year}",
-        "btim": f"{started:%H:%M:%S}",
-        "smno": order.specimen_id,
-        "op": order.operator,
-        "com": RESEARCH_USE,
-        "holocyte_test": record.name,
-        "holocyte_kind": kind_text(record),
-        "holocyte_slide": slide,
-        "holocyte_marker": "IgG" if slide == "control" else order.marker,
-        "holocyte_lot": order.lot,
-        "holocyte_outcome": headline(record),
-        "holocyte_model": order.model.get("sha256"),
+        "$CYT": f"Holocyte {record.software}",
+        "$CYTSN": serial,
+        "$DATE": f"{started.day:02d}-{_MONTHS.split()[started.month - 1]}-{started.year}",
+        "$BTIM": f"{started:%H:%M:%S}",
+        "$SMNO": order.specimen_id,
+        "$OP": order.operator,
+        "$COM": RESEARCH_USE,
+        "HOLOCYTE_TEST": record.name,
+        "HOLOCYTE_KIND": kind_text(record),
+        "HOLOCYTE_SLIDE": slide,
+        "HOLOCYTE_MARKER": "IgG" if slide == "control" else order.marker,
+        "HOLOCYTE_LOT": order.lot,
+        "HOLOCYTE_OUTCOME": headline(record),
+        "HOLOCYTE_MODEL": order.model.get("sha256"),
     }
-    # No value may be empty, or begin with the delimiter.
-    return {key: f" {text}" if text[0] == "/" else text for key, text in keywords.items() if text}
+    return {key: text for key, text in keywords.items() if text}  # no value may be empty

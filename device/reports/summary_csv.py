@@ -23,7 +23,7 @@ _INTERVALS = {
 # What a spreadsheet would run as a formula, or rewrite as a number, a date or a truth value.
 _NOT_KEPT = re.compile(
     r"[=+\-@'\s＝＋－＠].*|(?![1-9][0-9]{0,10}$)[\d(.$][\d\s.,:/e%$()+\-]*|true|false"
-    r"|[\d\s/\-]*(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[\d\s,/\-]*",
+    r"|(?=.*\d)[\d\s/\-]*(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[\d\s,/\-]*",
     re.IGNORECASE,
 )
 

@@ -1,9 +1,12 @@
 """Small stored tests of every outcome, made without the optics or the models."""
 
 import numpy as np
+import pytest
 
+from calibration.errors import CodedError
 from calibration.frame import Frame
 from calibration.optics import Optics
+from device import faults
 from device.assays.profile import profile
 from device.assays.red_cell_indices import summarise
 from device.assays.red_cell_results import RedCell, RedCellField, RedCellSettings
@@ -11,6 +14,7 @@ from device.assays.results import BeadField, BeadObject
 from device.assays.statistics import newcombe_interval
 from device.records.entries import WITHOUT_NUMBERS, Order, Reason, Result
 from device.records.findings import describe
+from firmware_bridge.errors import HardwareError
 from models.labels import CELL_LABELS
 
 AWKWARD_IDS = ("=1+1", "../x", "<b>", "مريض-٧", "रोगी-४", "{nb}", "**a**", "'; DROP TABLE tests;--")
@@ -96,3 +100,9 @@ def red_cell_test(store, **settings):
     capture(store, record.id, "sample", analysed)
     summary = summarise([analysed], RedCellSettings(**settings))
     return store.tests.issue(record.id, Result("measured", slides={"sample": summary}))
+
+
+def refused(code):
+    """Expect a coded error, for which there are words."""
+    assert faults.fault(code).action
+    return pytest.raises((CodedError, HardwareError), check=lambda error: error.code == code)

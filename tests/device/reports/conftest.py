@@ -1,0 +1,1 @@
+from tests.device.records.fixtures import stick, store  # noqa: F401
