@@ -20,7 +20,7 @@ from device.cli.output import emit
 from device.cli.progress import progress_bar
 from device.learning import labels
 from device.learning.exporting import export_labels
-from device.learning.importing import import_labels
+from device.learning.importing import Opener, import_labels
 from device.learning.label_csv import BadRow, LabelRow, read_labels
 from device.learning.retraining import base_of
 from device.records.destination import make_destination
@@ -49,8 +49,8 @@ def run(args: argparse.Namespace) -> int:
     return int(args.action(args))
 
 
-def _import(args: argparse.Namespace) -> int:
-    rows, bad_rows = read_labels(args.table)
+def frame_opener(args: argparse.Namespace, rows: Sequence[LabelRow]) -> Opener:
+    """What is wrong for every row is raised here, before anything is stored."""
     correction = functools.lru_cache(4)(options.read_correction)
 
     @functools.cache
@@ -63,11 +63,16 @@ def _import(args: argparse.Namespace) -> int:
         paths = (vars(args)[name] or row.files.get(name) for name in ("reference", "dark"))
         return read_frame(row.file, optics(**row.numbers), *map(correction, paths))
 
-    # What is wrong for every row is wrong usage, and must not leave a data folder behind.
     if not any(row.numbers for row in rows):
         optics()
     for path in (args.reference, args.dark):
         correction(path)
+    return open_frame
+
+
+def _import(args: argparse.Namespace) -> int:
+    rows, bad_rows = read_labels(args.table)
+    open_frame = frame_opener(args, rows)
     with Store(args.data, create=True) as store, progress_bar() as progress:
         model_set = base_of(active_set(args.data))
         done = import_labels(store, args.table, rows, open_frame, model_set, os_user(), progress)

@@ -20,11 +20,13 @@ from device.records.database import as_json
 from device.records.store import Store
 from models.bead_reader import clear_of_edge
 from models.card import ModelSet
-from models.classification import judge
+from models.classification import by_label, judge
 from models.detection import Points
+from models.labels import BACKGROUND
 from models.retraining.cache import FeatureCache
 
 SNAP_UM = 9.0  # a label this near to a candidate means that candidate
+PRESUMED_FROM = 0.7  # the classifier's probability of background
 
 Opener = Callable[[LabelRow], tuple[Frame, Optics]]
 
@@ -42,6 +44,8 @@ class Imported:
 
 @dataclass(frozen=True)
 class _Prepared:
+    """The objects of `rows` come first; any further ones are presumed to be background."""
+
     plane: Plane
     distance_um: float
     rows: list[LabelRow]
@@ -86,7 +90,7 @@ def _prepare(
 ) -> _Prepared | None:
     plane = select_plane(frame, optics)
     hologram, candidates, distance_um = assay.survey(plane)
-    bad = dict(_misplaced(rows, frame.counts.shape, SAME_OBJECT_UM / optics.sample_pitch_um))
+    bad = dict(misplaced(rows, frame.counts.shape, SAME_OBJECT_UM / optics.sample_pitch_um))
     rows = [row for row in rows if row.line not in bad]
     given = np.array([(row.x_px, row.y_px) for row in rows]).reshape(-1, 2)
     centres = (given - (plane.x0, plane.y0)) / plane.step
@@ -99,10 +103,22 @@ def _prepare(
     done.bad_rows += [BadRow(line, problem) for line, problem in bad.items() if problem]
     done.at_edge += int((~clear).sum())
     kept = [row for row, inside in zip(rows, clear, strict=True) if inside]
-    return _Prepared(plane, distance_um, kept, centres[clear], patches) if kept else None
+    if not kept:
+        return None
+    centres = centres[clear]
+    if all(row.label != BACKGROUND for row in kept):
+        # Shown only cells, a head would take this site's optics for the mark of a cell.
+        apart_um = np.abs((candidates @ (1, 1j))[:, None] - centres @ (1, 1j)) * hologram.pitch_um
+        others = candidates[apart_um.min(axis=1) > SNAP_UM]
+        more = refocus_patches(hologram, others, distance_um)
+        called = by_label(judge(assay.reader.classifier, more).probabilities)
+        presumed = np.flatnonzero(called[:, -1] > PRESUMED_FROM)[: len(kept)]
+        centres = np.concatenate([centres, others[presumed]])
+        patches = np.concatenate([patches, more[presumed]])
+    return _Prepared(plane, distance_um, kept, centres, patches)
 
 
-def _misplaced(
+def misplaced(
     rows: list[LabelRow], shape: tuple[int, ...], reach_px: float
 ) -> Iterator[tuple[int, str]]:
     """The lines to leave out, with their problem; a row that only repeats another has none."""
@@ -147,7 +163,8 @@ def _store(store: Store, prepared: _Prepared, table: Path, batch: int, by: str) 
         "full_scale": frame.full_scale and float(frame.full_scale),
         "distance_um": prepared.distance_um,
         "specimen": next((row.specimen for row in prepared.rows if row.specimen), None),
-        "labels": [[*place, row.label] for place, row in zip(places, prepared.rows, strict=True)],
+        "labels": [[*place, row.label] for place, row in zip(places, prepared.rows, strict=False)],
+        "presumed": [[*place, BACKGROUND] for place in places[len(prepared.rows) :]],
     }
     with store.database.transaction():
         return store.audit.insert_sealed(

@@ -74,6 +74,8 @@ def _text(path: Path) -> str:
 def _records(text: str) -> tuple[str, list[tuple[int, dict[str, str]]]]:
     """The delimiter is the one that makes a header; titles above the header are passed over."""
     lines = io.StringIO(text).readlines()
+    if lines and "\0" in lines[0]:
+        raise UnreadableFile("labels_unreadable", "it is a workbook, or not UTF-8 text")
     for start, line in enumerate(lines[:TITLE_LINES]):
         for delimiter in ",;\t|":
             names = [_NAMES.get(_bare(cell)) for cell in line.split(delimiter)]

@@ -3,6 +3,7 @@
 import itertools
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -37,12 +38,16 @@ class Label:
 
 @dataclass(frozen=True)
 class LabelledFrame:
-    """Frames of one `specimen` are kept together when some are held out."""
+    """Frames of one `specimen` are kept together when some are held out.
+
+    `presumed` is background that nobody labelled, in a frame whose table lists only cells.
+    """
 
     field: FieldRecord
     distance_um: float
     specimen: str
     labels: tuple[Label, ...]
+    presumed: tuple[Label, ...] = ()
 
 
 def labelled_frames(store: Store) -> list[LabelledFrame]:
@@ -57,19 +62,24 @@ def labelled_frames(store: Store) -> list[LabelledFrame]:
         newer += labels
         if labels:
             current.append(replace(frame, labels=labels))
+    sources = Counter(frame.field.frame for frame in current)
+    current = [replace(f, presumed=()) if sources[f.field.frame] > 1 else f for f in current]
     return current[::-1]
 
 
 def frame_features(store: Store, cache: FeatureCache, frame: LabelledFrame) -> Features:
+    """Those of its labelled objects, then those of the presumed ones."""
+    labels = frame.labels + frame.presumed
+
     def crops(backbone: Backbone, rows: list[int]) -> Image:
         if isinstance(backbone, RefocusBackbone):
             return np.asarray(store.fields.patches(frame.field))[rows]
         plane = store.fields.plane(frame.field)
-        places = {label.row: (label.x_px, label.y_px) for label in frame.labels}
+        places = {label.row: (label.x_px, label.y_px) for label in labels}
         centres = np.array([places[row] for row in rows])
         return backbone.cut(Hologram(plane.frame, plane.optics), centres, frame.distance_um)
 
-    return cache.features(str(frame.field.patches), [label.row for label in frame.labels], crops)
+    return cache.features(str(frame.field.patches), [label.row for label in labels], crops)
 
 
 def batches(store: Store) -> list[dict[str, object]]:
@@ -143,9 +153,10 @@ def imported_frame(row: sqlite3.Row) -> LabelledFrame:
     )
     labels = tuple(
         Label(index, x_px, y_px, label, row["actor"], row["at"])
-        for index, (x_px, y_px, label) in enumerate(details["labels"])
+        for index, (x_px, y_px, label) in enumerate(details["labels"] + details["presumed"])
     )
-    return LabelledFrame(field, details["distance_um"], details["specimen"] or field.frame, labels)
+    given, specimen = len(details["labels"]), details["specimen"] or field.frame
+    return LabelledFrame(field, details["distance_um"], specimen, labels[:given], labels[given:])
 
 
 def _apart_from(frame: LabelledFrame, newer: list[Label]) -> tuple[Label, ...]:

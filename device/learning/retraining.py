@@ -26,7 +26,6 @@ from models.retraining.refit import calls, refit
 from models.retraining.split import split
 
 LEAST_SPECIMENS = 6  # with fewer, holding whole ones out would waste the labels
-UNSEEN_EVERY = 8  # of the factory's examples, kept back to notice forgetting
 FRAME_NAME = 16  # characters of its hash
 
 Progress = Callable[[float], None]
@@ -93,11 +92,19 @@ def _learn(
     features = actives = _features(store, caches[0], frames, lambda part: progress(0.3 * part))
     if caches[0].folder != caches[1].folder:
         actives = _features(store, caches[1], frames, lambda part: progress(0.3))
-    shown = unseen = shipped_examples(base)
-    if shown is not None:
-        kept_back = np.arange(len(shown.classes)) % UNSEEN_EVERY == 0
-        shown, unseen = shown[~kept_back], shown[kept_back]
-    head = refit(features, labels, parts, shown, lambda part: progress(0.3 + 0.7 * part))
+    given = np.concatenate([np.arange(len(f.labels + f.presumed)) < len(f.labels) for f in frames])
+    taught = set(names[parts.train])
+    learnable = [f.field.frame[:FRAME_NAME] in taught for f in frames for _ in f.presumed]
+    presumed = features.values[~given][np.array(learnable, bool)]
+    features, actives = features[given], actives[given]
+    head, unseen = refit(
+        features,
+        labels,
+        parts,
+        presumed,
+        shipped_examples(base),
+        lambda part: progress(0.3 + 0.7 * part),
+    )
 
     old_head = decode_head(active.files[HEAD]) if HEAD in active.files else None
     comparison = Comparison(

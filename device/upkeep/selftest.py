@@ -21,6 +21,7 @@ from firmware_bridge.errors import HardwareError
 from firmware_bridge.power import Power, read_power
 from firmware_bridge.rig import Rig
 from models.card import load_set
+from models.retraining.versions import active_set
 from models.runner import Network
 
 # These leave results right, or are checked again for each frame, so they stop no test.
@@ -54,7 +55,7 @@ def run_selftest(
     power: Callable[[], Power] = read_power,
 ) -> Iterator[Check]:
     yield from check_board(data, clock_trusted, power)
-    yield from check_software([instrument.assay])
+    yield from check_software([instrument.assay], data)
     yield from _check_optics(instrument, rig, data)
 
 
@@ -75,11 +76,11 @@ def check_board(
         yield _fault("power", code, heat)
 
 
-def check_software(assays: Sequence[str]) -> Iterator[Check]:
+def check_software(assays: Sequence[str], data: Path | None = None) -> Iterator[Check]:
     def each(check: Callable[[str], str]) -> Callable[[], str]:
         return lambda: "; ".join(f"{assay}: {check(assay)}" for assay in assays)
 
-    models = _attempt("models", each(lambda assay: load_set(assay).identity["sha256"][:12]))
+    models = _attempt("models", each(lambda assay: active_set(data, assay).identity["sha256"][:12]))
     yield models
     if models.code:
         yield from _skipped("inference", "acceleration")

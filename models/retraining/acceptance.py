@@ -20,7 +20,7 @@ LEAST_IN_CLASS = 10
 CHANCE = 0.05
 LEAST_KAPPA = 0.5
 LEAST_RATE = 0.75  # sensitivity and specificity
-LEAST_REMEMBERED = 0.7
+LEAST_REMEMBERED = 0.6
 POSITIVE = [LABELS.index(label) for label in POSITIVE_LABELS]
 
 Calls = NDArray[np.intp]

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from calibration.frame import Image
 from models.classification import CELLS, by_label, second_look
-from models.head import Head
+from models.head import Floats, Head
 from models.labels import LABELS
 from models.retraining.cache import Features
 from models.retraining.factory_examples import FactoryExamples
@@ -15,36 +15,49 @@ from models.retraining.mlp import Examples, Recipe, class_weights, fit_head
 from models.retraining.pca import fit_pca
 from models.retraining.split import Split
 
-RECIPE = Recipe(dropout=0.2, l2=1e-3, learning_rate=4e-3, epochs=20, anneal=True, epoch_rows=6400)
-FACTORY_SHARE = 0.4  # of each batch
+RECIPE = Recipe(dropout=0.3, l2=2e-3, learning_rate=4e-3, epochs=20, anneal=True, epoch_rows=6400)
+# Weights in a batch, where the site's labels together weigh 1.
+FACTORY_WEIGHT = 0.7
+MOST_PRESUMED_WEIGHT = 0.15
 MOST_FEATURES = 256  # wider ones are reduced by PCA
+UNSEEN_EVERY = 6  # of the factory's examples, kept back to notice forgetting
+VOTERS = 500
 
 
 def refit(
     features: Features,
     labels: NDArray[np.intp],
     parts: Split,
+    presumed: Floats,
     factory: FactoryExamples | None,
     progress: Callable[[float], None],
-) -> Head:
-    """The label `background` allows each of its kinds; the factory's examples tell them apart."""
+) -> tuple[Head, FactoryExamples | None]:
+    """The head, and factory examples with beads like the site's that it was not shown.
+
+    The label `background` allows each of its kinds; the factory's examples tell them apart.
+    `presumed` are the features of objects that are probably background.
+    """
     classes = len(LABELS) if factory is None else int(factory.classes.max()) + 1
-    allowed = np.minimum(np.arange(classes), CELLS) == labels[:, None]
-    train, validation = (
-        Examples(features.values[part], allowed[part], class_weights(labels[part], 0.5))
+    label_of = np.minimum(np.arange(classes), CELLS)
+    site, validation = (
+        Examples(
+            features.values[part], label_of == labels[part, None], class_weights(labels[part], 0.5)
+        )
         for part in (parts.train, parts.validation)
     )
+    total, sources, unseen = len(site.weights), [site], None
+    if len(presumed):
+        weights = np.full(len(presumed), min(1, MOST_PRESUMED_WEIGHT * total / len(presumed)), "f4")
+        sources.append(Examples(presumed, np.tile(label_of == CELLS, (len(presumed), 1)), weights))
     if factory is not None:
-        train = _mixed(train, factory)
-    rng = np.random.default_rng(0)
-    if features.values.shape[2] <= MOST_FEATURES:
-        return fit_head(train, validation, RECIPE, rng, progress).head
-    pca = fit_pca(train.features[:, 0].astype(np.float32), MOST_FEATURES)
-    train, validation = (
-        Examples(pca.project(part.features), part.allowed, part.weights)
-        for part in (train, validation)
-    )
-    return fit_head(train, validation, RECIPE, rng, progress).head.after(pca.mean, pca.axes)
+        likeness = _likeness(factory, site.features[:, 0], labels[parts.train])
+        back = np.arange(len(factory.lots)) % UNSEEN_EVERY == 0
+        shown, unseen = factory[~back], factory[back & (factory.lots == likeness.argmax())]
+        copies = np.repeat(shown.features[:, None].astype(np.float16), site.features.shape[1], 1)
+        weights = likeness[shown.lots] * (FACTORY_WEIGHT * total / likeness[shown.lots].sum())
+        sources.append(Examples(copies, shown.classes[:, None] == np.arange(classes), weights))
+    columns = zip(*(vars(source).values() for source in sources), strict=True)
+    return _fitted(Examples(*map(np.concatenate, columns)), validation, progress), unseen
 
 
 def calls(head: Head | None, features: Features) -> NDArray[np.intp]:
@@ -56,13 +69,25 @@ def calls(head: Head | None, features: Features) -> NDArray[np.intp]:
     return np.asarray(by_label(settled).argmax(axis=1))
 
 
-def _mixed(site: Examples, factory: FactoryExamples) -> Examples:
-    copies = np.repeat(factory.features[:, None].astype(np.float16), site.features.shape[1], 1)
-    weights = np.ones(len(copies), np.float32)
-    weights *= site.weights.sum() * FACTORY_SHARE / (1 - FACTORY_SHARE) / weights.sum()
-    allowed = factory.classes[:, None] == np.arange(site.allowed.shape[1])
-    return Examples(
-        np.concatenate([site.features, copies]),
-        np.concatenate([site.allowed, allowed]),
-        np.concatenate([site.weights, weights]),
+def _likeness(factory: FactoryExamples, features: Floats, labels: NDArray[np.intp]) -> Image:
+    """A weight for each lot: objects with beads vote for the lot of their nearest example.
+
+    One large bead and two small ones look alike, so other lots would blur the count.
+    """
+    voters = features[labels > 0].astype(np.float32)
+    voters = voters[:: len(voters) // VOTERS + 1]
+    nearest = (np.square(factory.features).sum(axis=1) - 2 * voters @ factory.features.T).argmin(1)
+    votes = np.bincount(factory.lots[nearest], minlength=factory.lots.max() + 1) + 1
+    return np.asarray((votes / votes.max()) ** 2 + 0.02, np.float32)
+
+
+def _fitted(train: Examples, validation: Examples, progress: Callable[[float], None]) -> Head:
+    rng = np.random.default_rng(0)
+    if train.features.shape[2] <= MOST_FEATURES:
+        return fit_head(train, validation, RECIPE, rng, progress).head
+    pca = fit_pca(train.features[:, 0].astype(np.float32), MOST_FEATURES)
+    train, validation = (
+        Examples(pca.project(part.features), part.allowed, part.weights)
+        for part in (train, validation)
     )
+    return fit_head(train, validation, RECIPE, rng, progress).head.after(pca.mean, pca.axes)

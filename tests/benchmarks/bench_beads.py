@@ -16,13 +16,9 @@ from calibration.optics import Optics
 from calibration.reading import read_counts
 from calibration.simulation.bead_frames import Slide, simulate_bead_frame
 from device.assays.assay import open_assay
-from tests.benchmarks.timing import medians_ms
+from tests.benchmarks.timing import PEAK_MEMORY, medians_ms
 
 SHAPE = (3000, 3500)
-PEAK_MEMORY = (
-    "import sys; from device.cli.main import main; main(sys.argv[1:]);"
-    "print(next(l for l in open('/proc/self/status') if 'VmHWM' in l).split()[1])"
-)
 
 
 def compare(folder, optics, objects):

@@ -22,14 +22,14 @@ def label_queue(station: Station) -> list[Offer]:
 
 
 def label_pictures(station: Station, test_id: int, field_id: int, row: int) -> dict[str, str]:
-    """As data URLs. The model's own call is not shown: it would sway the person."""
+    """The model's own call is not shown: it would sway the person."""
     fields = station.store.fields
     (field,) = (field for field in fields.of_test(test_id) if field.id == field_id)
     plane, facts = fields.plane(field), fields.facts(field_id)
     position = plane_position(field, facts["objects"][row])
     pictures = cell_pictures(Hologram(plane.frame, plane.optics), *position, facts["distance_um"])
     return {
-        name: "data:image/png;base64," + base64.b64encode(png).decode()
+        name: "image://png/" + base64.urlsafe_b64encode(png).decode()
         for name, png in pictures.items()
     }
 
@@ -64,3 +64,5 @@ def use_model(station: Station, version: int) -> None:
     require_supervisor(station)
     retraining.roll_back(station.store, SUPERVISOR, version)
     upkeep.reload(station)
+    if any(check.status == "failed" for check in station.checks):
+        upkeep.self_test(station)  # a damaged model fails it too

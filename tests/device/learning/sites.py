@@ -1,6 +1,7 @@
 """Simulated sites that differ from what the factory model was trained on."""
 
 import csv
+import functools
 from dataclasses import dataclass, replace
 from unittest import mock
 
@@ -107,3 +108,14 @@ SITES = {
     ),
     "no shift": Site(),
 }
+
+# Crowded and small, so that the tests get their labels cheaply.
+LARGE_BEADS = Site(replace(SLIDE, cells_per_mm2=50, free_beads_per_mm2=15, bead_diameter_um=8.5))
+TEST_SIDE_UM = 850
+
+
+@functools.cache
+def labelled_site(base):
+    """The frames and labels of the site with large beads, simulated once for all tests."""
+    LARGE_BEADS.write(base / "labelled-site", 1, 12, TEST_SIDE_UM)
+    return base / "labelled-site"

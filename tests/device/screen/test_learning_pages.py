@@ -1,0 +1,115 @@
+import pytest
+
+from calibration.frame import Frame
+from calibration.reading import read_counts
+from device.assays.assay import open_assay
+from device.learning.labels import labelled_frames
+from device.records.findings import describe
+from device.simulated.script import PIN
+from device.workflow.daemon import upkeep
+from device.workflow.daemon.upkeep import load_assay
+from models.retraining.versions import active_version
+from tests.device.learning.sites import LARGE_BEADS, labelled_site, read_table
+from tests.device.records.stocking import bead_result, order
+from tests.device.screen.fingers import screen_of
+
+SIZES = [(800, 480), (480, 320), (720, 1280)]
+
+
+def store_test(store, folder, count):
+    """A finished test of the site's first frames, really analysed. Returns each field's objects."""
+    record, assay, found = store.tests.begin(order()), open_assay("beads"), {}
+    reference = read_counts(folder / "reference.tif")
+    for path in sorted(folder.glob("frames/*"))[:count]:
+        frame = Frame(read_counts(path), reference)
+        field_id = store.fields.save_frame(record.id, "marker", frame, LARGE_BEADS.optics)
+        field = assay.analyse(frame, LARGE_BEADS.optics)
+        store.fields.count(field_id, describe(field))
+        found[field_id] = (f"frames/{path.name}", field.objects)
+    store.tests.issue(record.id, bead_result())
+    return found
+
+
+def held(bench):
+    frames = labelled_frames(bench.store)
+    return sorted((label.label, label.by) for frame in frames for label in frame.labels)
+
+
+def open_models(fingers):
+    fingers.tap("More", "Supervisor")
+    fingers.scan(PIN)
+    fingers.tap("Model")
+
+
+@pytest.fixture
+def labelled(tmp_path_factory):
+    return labelled_site(tmp_path_factory.getbasetemp())
+
+
+@pytest.fixture
+def stocked(blank):
+    """Set up but for the controls, whose stand-in fields have no hologram to show."""
+    blank.script.commission()
+    return blank
+
+
+@pytest.mark.parametrize(("width", "height"), SIZES)
+def test_cells_are_labelled_skipped_and_undone_by_touch(stocked, labelled, width, height):
+    store_test(stocked.store, labelled, 1)
+    with screen_of(stocked, width_px=width, height_px=height) as fingers:
+        fingers.tap("More", "Label cells", "Someone else")
+        fingers.scan("Ana")
+        first = fingers.find("amplitude").property("source")
+        fingers.window.view.grabWindow()  # lays the page out
+        assert fingers.find("phase").property("paintedWidth") >= 100
+        assert not any(label.property("truncated") for label in fingers.labels)
+        fingers.touch("2")
+        fingers.tap("2")  # a double tap labels one cell
+        assert fingers.find("amplitude").property("source") != first
+        fingers.tap("Skip", "Not one cell")
+        assert held(stocked) == [("2", "Ana"), ("background", "Ana")]
+        fingers.tap("Undo", "Undo", "Undo")
+        assert held(stocked) == []
+        assert fingers.find("amplitude").property("source") == first
+
+
+def test_without_tests_there_is_nothing_to_label_or_learn(stocked):
+    assert stocked.refusal("retrain") == "supervisor_needed"
+    assert stocked.refusal("use_model", 0) == "supervisor_needed"
+    with screen_of(stocked) as fingers:
+        fingers.tap("More", "Label cells", "Someone else")
+        fingers.scan("Ana")
+        assert fingers.reads("No more cells to label")
+        fingers.tap("Back", "Back", "Back")
+        open_models(fingers)
+        fingers.tap("Retrain from the labels")
+        assert fingers.reads("too few labels")
+
+
+def test_retraining_makes_controls_due_changes_no_result_and_rolls_back(
+    bench, labelled, monkeypatch
+):
+    def known_but_named_by_the_active_model(station, dried=False):
+        if active_version(bench.data):
+            bench.model_sha256 = load_assay(station).model["sha256"]
+        return known(station, dried)
+
+    known = upkeep.load_assay
+    monkeypatch.setattr(upkeep, "load_assay", known_but_named_by_the_active_model)
+    truth = read_table(labelled / "labels.csv")
+    for field_id, (name, objects) in store_test(bench.store, labelled, 12).items():
+        for row, found in enumerate(objects):
+            for true in truth:
+                apart = complex(float(true["x_px"]) - found.x_px, float(true["y_px"]) - found.y_px)
+                if true["file"] == name and abs(apart) < 3:
+                    bench.store.fields.label(field_id, row, true["label"], "Ana")
+    issued = list(bench.store.tests.all(""))
+    with screen_of(bench) as fingers:
+        open_models(fingers)
+        fingers.tap("Retrain from the labels")
+        assert fingers.reads("now in use")
+        fingers.tap("Done")
+        assert bench.refusal("begin", "specimen") == "controls_new_model"
+        fingers.tap("Factory model", "Use it")
+    assert active_version(bench.data) == 0
+    assert list(bench.store.tests.all("")) == issued
