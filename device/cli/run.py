@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
             # Under systemd nobody reads the message, and an exit would only bring a restart.
             halted = Halted(error, Privileged().power_off)
             opened.enter_context(closing(_window(halted, screen, args.data))).run(watchdog)
-            return 1
+            return 0
         machine = real_machine(instrument)
         daemon = Daemon(machine, store, watchdog)
         with closing(daemon):

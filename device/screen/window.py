@@ -11,6 +11,7 @@ from PySide6.QtQuick import QQuickView
 
 from calibration.instrument import ScreenSettings
 from device.screen.bridge import Backend, Bridge
+from device.screen.pictures import InlinePictures
 from firmware_bridge.watchdog import Watchdog
 
 QML = Path(__file__).with_name("qml")
@@ -39,6 +40,7 @@ class Window:
         self.view = QQuickView()
         for name, value in self._objects.items():
             self.view.rootContext().setContextProperty(name, value)
+        self.view.engine().addImageProvider("png", InlinePictures())
         self.view.setTitle("Holocyte")
         self.view.setResizeMode(QQuickView.ResizeMode.SizeRootObjectToView)
         self.view.resize(screen.width_px, screen.height_px)
@@ -57,7 +59,9 @@ class Window:
         timer = QTimer()
         timer.timeout.connect(watchdog.feed)
         timer.start(round(1000 * min(SIGNAL_POLL_S, watchdog.interval_s)))
-        signal.signal(signal.SIGINT, lambda *_: self.quit())
+        for number in (signal.SIGINT, signal.SIGTERM):
+            if signal.getsignal(number) in (signal.SIG_DFL, signal.default_int_handler):
+                signal.signal(number, lambda *_: self.quit())
         watchdog.ready()
         self._app.exec()
         watchdog.stopping()

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.random import Generator
 
 from calibration.frame import Image
 from calibration.instrument import Instrument
+from calibration.optics import Optics
 from calibration.simulation import inline_rig
 from calibration.simulation.bead_frames import draw_slide, image_particles
 from calibration.simulation.red_cell_frames import FULL_SCALE, simulate_red_cell_frame
@@ -13,7 +15,19 @@ from device.simulated import slides
 from firmware_bridge.camera import RawFrame
 
 SENSOR = inline_rig.Rig(black=64, dust_per_mm2=0.3)
+FLAWLESS = inline_rig.Rig(electrons=1e9, level=0.1, bits=16, dust_per_mm2=0)
 NOMINAL_EXPOSURE_US = 15_000  # gives the background that `SENSOR` describes
+
+
+def render(rng: Generator, slide: str, optics: Optics, shape: tuple[int, int]) -> Image:
+    """One field's rings alone, under a light of 1."""
+    area_mm2 = shape[0] * shape[1] * optics.pixel_um**2 / 1e6
+    particles = draw_slide(rng, slides.BEAD_SLIDES[slide], area_mm2, optics)
+    if not particles:
+        return np.ones(shape, np.float32)
+    frame = image_particles(rng, particles, optics, shape, FLAWLESS).frame
+    assert frame.reference is not None
+    return np.asarray(np.divide(frame.counts, frame.reference, dtype=np.float32))
 
 
 class SimulatedCamera:
@@ -30,6 +44,7 @@ class SimulatedCamera:
         self._lit = lit
         self._rng = np.random.default_rng(0)
         self._field: tuple[str, Image] | None = None
+        self._mirrors: dict[str, list[Image]] = {}
         self._exposure_us, self._gain = NOMINAL_EXPOSURE_US, 1.0
         self.slide = "empty" if instrument.assay == "beads" else "blank"
 
@@ -71,14 +86,12 @@ class SimulatedCamera:
         return self._field[1]
 
     def _in_line(self, slide: str) -> Image:
-        optics, shape = self._instrument.optics.build(), self._shape
-        light = inline_rig.illumination(optics, shape, SENSOR)
-        area_mm2 = shape[0] * shape[1] * optics.pixel_um**2 / 1e6
-        particles = draw_slide(self._rng, slides.BEAD_SLIDES[slide], area_mm2, optics)
-        if not particles:
-            return light
-        frame = image_particles(self._rng, particles, optics, shape, SENSOR).frame
-        return (frame.counts - np.float32(SENSOR.black)) / (SENSOR.level * 2**SENSOR.bits)
+        """A hologram is slow to compute, so each serves as four fields: itself and its mirrors."""
+        optics = self._instrument.optics.build()
+        if not self._mirrors.get(slide):
+            rings = render(self._rng, slide, optics, self._shape)
+            self._mirrors[slide] = [rings, rings[::-1], rings[:, ::-1], rings[::-1, ::-1]]
+        return self._mirrors[slide].pop() * inline_rig.illumination(optics, self._shape, SENSOR)
 
     def _off_axis(self, slide: str) -> Image:
         optics, blood = self._instrument.optics.build(), slides.BLOOD_SLIDES[slide]

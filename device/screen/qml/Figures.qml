@@ -25,7 +25,8 @@ Card {
                      span(result.difference_interval, Words.points)]];
         if (record.assay === "beads")
             return [positive(qsTr("Positive"), sample),
-                    [qsTr("Accepted"), "", span(result.accepted.positive_fraction, hundredfold)]];
+                    [qsTr("Accepted"),
+                     result.accepted.positive_fraction.map(limit => +hundredfold(limit)).join("–") + "%", ""]];
         if (sample.mch_pg === null)
             return [[qsTr("Cells"), String(sample.cells), ""]].concat(count);
         return [[qsTr("MCH, pg"), tenths(sample.mch_pg), span(sample.mch_interval, tenths)],

@@ -28,7 +28,7 @@ Card {
             spacing: Look.gap / 2
 
             Label {
-                text: plot.fine ? qsTr("Cells by estimated volume, fL") : qsTr("% by beads")
+                text: plot.fine ? qsTr("Cells by estimated volume, fL") : qsTr("% by bead count")
                 size: 13
                 color: Look.soft
                 wrapMode: Text.NoWrap

@@ -98,7 +98,7 @@ Item {
                     icon: "back"
                     visible: Boolean(root.page?.leave)
                     enabled: !dialog.visible && !App.state.busy
-                    radius: 0
+                    color: Look.card
                     border.width: 0
                     implicitWidth: 1.1 * Look.target
                     implicitHeight: header.height
@@ -159,9 +159,9 @@ Item {
             Label {
                 text: footer.warning ? Words.cause(footer.warning) : App.state.now ?? ""
                 size: 13
-                maximumLineCount: 1
+                wrapMode: Text.NoWrap
                 color: footer.warning ? Look.bad : Look.soft
-                Layout.maximumWidth: footer.width * 0.6
+                Layout.maximumWidth: panel.width * 0.58
             }
         }
 

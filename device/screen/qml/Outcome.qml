@@ -99,7 +99,7 @@ ColumnLayout {
 
                     Image {
                         required property var modelData
-                        source: "data:image/png;base64," + modelData.png
+                        source: "image://png/" + modelData.png
                         width: cells.side
                         height: Look.wide ? Math.min(width, 46 * Look.u) : width
                         fillMode: Image.PreserveAspectCrop

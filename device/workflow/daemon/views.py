@@ -59,7 +59,7 @@ def record(station: Station, test_id: int) -> dict[str, Any]:
         "result": numbers,
         "histogram": plot and asdict(plot),
         "thumbnails": [
-            {"caption": one.caption, "png": base64.b64encode(one.png).decode()}
+            {"caption": one.caption, "png": base64.urlsafe_b64encode(one.png).decode()}
             for one in station.store.fields.thumbnails(test_id, slide, THUMBNAILS)
         ],
     }

@@ -1,0 +1,38 @@
+"""Every string of the screen, for a translator: `python -m device.screen.catalogue fr.ts`."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from calibration.instrument import Rules
+from calibration.procedure import STEPS
+from device import faults
+from device.screen.window import QML
+
+
+def write_catalogue(path: Path) -> None:
+    """Make or update a Qt Linguist file; translations already in it are kept."""
+    every_fault = [fault for area in faults.areas().values() for fault in area]
+    from_python = {
+        "faults": [text for fault in every_fault for text in (fault.cause, fault.action)],
+        "rules": [rule.title for rule in Rules.model_fields.values()],
+        "calibration": [step.instruction for steps in STEPS.values() for step in steps],
+    }
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        script = Path(folder, "words.js")  # the form in which Qt's extractor finds them
+        script.write_text(
+            "".join(
+                f'qsTranslate("{context}", {json.dumps(text)});\n'
+                for context, texts in from_python.items()
+                for text in texts
+            )
+        )
+        extractor = Path(sys.executable).with_name("pyside6-lupdate")
+        subprocess.run([extractor, QML, script, "-locations", "none", "-ts", path], check=True)
+
+
+if __name__ == "__main__":
+    write_catalogue(Path(sys.argv[1]))
