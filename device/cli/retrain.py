@@ -1,6 +1,7 @@
 """`holocyte retrain`: refit the head on the site's labels, and activate it only if it is better."""
 
 import argparse
+import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     base = load_set("beads", args.model) if args.model else None
     with Store(args.data, create=args.data.is_dir()) as store, progress_bar() as progress:
+        print("Learning from the labels.", file=sys.stderr)
         done = retrain(store, os_user(), progress, base)
     model = active_set(args.data).identity
     reason = faults.reason(done.refusal) if done.refusal else None

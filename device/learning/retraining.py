@@ -155,7 +155,7 @@ def _add(store: Store, model_set: ModelSet, by: str) -> None:
 
 def _activate(store: Store, version: int, by: str) -> None:
     with store.database.transaction():
-        store.audit.log(by, "model_activated", str(version))
+        store.audit.log(by, "model_changed", str(version))
         versions.activate(store.folder, version)
 
 

@@ -30,6 +30,10 @@ def control_standings(station: Station) -> dict[Kind, Standing]:
         runs = store.tests.controls(assay, kind)
         since = [run for run in runs if run.id > voided.get(kind, 0)]
         found = standing(since, present, rules, now)
+        # Nor must going back to a model revive the controls that passed with it.
+        passed = None if found.code else next(run for run in since if run.outcome == "passed")
+        if passed and assay == BEADS and store.site.changed_since("model", passed.id):
+            found = Standing("controls_new_model")
         due = kind in voided and found.code == "controls_never_run"
         standings[kind] = Standing("controls_due") if due else found
     return standings

@@ -131,7 +131,7 @@ def test_rollback_is_one_audited_step_and_can_be_undone(analyse, holocyte, retra
     assert holocyte("model", "rollback", "--to=1", "--data", retrained)[0] == 0
     assert [row["active"] for row in holocyte("model", "list", "--data", retrained)[1]] == [0, 1]
     with Store(retrained) as store:
-        entries = [entry for entry in store.audit.entries() if entry.action == "model_activated"]
+        entries = [entry for entry in store.audit.entries() if entry.action == "model_changed"]
     assert [entry.subject for entry in entries] == ["1", "0", "1"]
 
 

@@ -6,7 +6,6 @@ from device.assays.assay import open_assay
 from device.learning.labels import labelled_frames
 from device.records.findings import describe
 from device.simulated.script import PIN
-from device.workflow.daemon import upkeep
 from device.workflow.daemon.upkeep import load_assay
 from models.retraining.versions import active_version
 from tests.device.learning.sites import LARGE_BEADS, labelled_site, read_table
@@ -38,7 +37,7 @@ def held(bench):
 def open_models(fingers):
     fingers.tap("More", "Supervisor")
     fingers.scan(PIN)
-    fingers.tap("Model")
+    fingers.tap("Unlock", "Model")
 
 
 @pytest.fixture
@@ -59,6 +58,7 @@ def test_cells_are_labelled_skipped_and_undone_by_touch(stocked, labelled, width
     with screen_of(stocked, width_px=width, height_px=height) as fingers:
         fingers.tap("More", "Label cells", "Someone else")
         fingers.scan("Ana")
+        fingers.tap("Next")
         first = fingers.find("amplitude").property("source")
         fingers.window.view.grabWindow()  # lays the page out
         assert fingers.find("phase").property("paintedWidth") >= 100
@@ -66,7 +66,7 @@ def test_cells_are_labelled_skipped_and_undone_by_touch(stocked, labelled, width
         fingers.touch("2")
         fingers.tap("2")  # a double tap labels one cell
         assert fingers.find("amplitude").property("source") != first
-        fingers.tap("Skip", "Not one cell")
+        fingers.tap("Skip", "Background")
         assert held(stocked) == [("2", "Ana"), ("background", "Ana")]
         fingers.tap("Undo", "Undo", "Undo")
         assert held(stocked) == []
@@ -79,6 +79,7 @@ def test_without_tests_there_is_nothing_to_label_or_learn(stocked):
     with screen_of(stocked) as fingers:
         fingers.tap("More", "Label cells", "Someone else")
         fingers.scan("Ana")
+        fingers.tap("Next")
         assert fingers.reads("No more cells to label")
         fingers.tap("Back", "Back", "Back")
         open_models(fingers)
@@ -86,16 +87,7 @@ def test_without_tests_there_is_nothing_to_label_or_learn(stocked):
         assert fingers.reads("too few labels")
 
 
-def test_retraining_makes_controls_due_changes_no_result_and_rolls_back(
-    bench, labelled, monkeypatch
-):
-    def known_but_named_by_the_active_model(station, dried=False):
-        if active_version(bench.data):
-            bench.model_sha256 = load_assay(station).model["sha256"]
-        return known(station, dried)
-
-    known = upkeep.load_assay
-    monkeypatch.setattr(upkeep, "load_assay", known_but_named_by_the_active_model)
+def test_retraining_makes_controls_due_changes_no_result_and_rolls_back(bench, labelled):
     truth = read_table(labelled / "labels.csv")
     for field_id, (name, objects) in store_test(bench.store, labelled, 12).items():
         for row, found in enumerate(objects):
@@ -109,7 +101,9 @@ def test_retraining_makes_controls_due_changes_no_result_and_rolls_back(
         fingers.tap("Retrain from the labels")
         assert fingers.reads("now in use")
         fingers.tap("Done")
+        assert load_assay(bench.daemon._station).model["name"] == "site-1"
         assert bench.refusal("begin", "specimen") == "controls_new_model"
         fingers.tap("Factory model", "Use it")
     assert active_version(bench.data) == 0
+    assert bench.refusal("begin", "specimen") == "controls_new_model"
     assert list(bench.store.tests.all("")) == issued

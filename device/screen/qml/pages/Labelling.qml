@@ -63,7 +63,7 @@ Page {
                 spacing: 0
                 Layout.columnSpan: Look.wide || index ? 1 : 2
                 Layout.preferredWidth: 1
-                Layout.preferredHeight: Look.wide || index ? 3 : 2
+                Layout.preferredHeight: 1
 
                 Image {
                     objectName: modelData[0]
@@ -93,10 +93,11 @@ Page {
                 required property string modelData
                 readonly property bool count: modelData !== "background"
 
-                text: count ? modelData : qsTr("Not one cell")
+                text: count ? modelData : qsTr("Background")
                 size: count ? 28 : 16
                 primary: true
                 implicitHeight: Math.round(1.15 * Look.target)
+                Layout.preferredWidth: Look.target * (count || !Look.wide ? 1 : 1.6)
                 onTapped: page.give(modelData)
             }
         }
