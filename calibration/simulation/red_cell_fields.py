@@ -26,8 +26,8 @@ ALPHA_UM3_PER_PG = 0.196
 class Blood:
     """What lies in one field.
 
-    A share `touching` of the cells is laid against another, their centres `spacing` times the sum of
-    their radii apart; a share `stacked` lies mostly on top of another. With `border`, cells also
+    A share `touching` of the cells is laid against another, their centres `spacing` times the sum
+    of their radii apart; a share `stacked` lies mostly on top of another. With `border`, cells also
     lie across the frame's edge. A dried cell holds `dried_path_um` of path, on average.
     """
 

@@ -1,4 +1,4 @@
-"""Off-axis holograms of red cells: a thin phase object, an objective, a tilted beam and a sensor."""
+"""Off-axis holograms of red cells: a thin sample, an objective, a tilted beam and a sensor."""
 
 from dataclasses import dataclass
 

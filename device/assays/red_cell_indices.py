@@ -17,7 +17,7 @@ INDICES = ("mcv_fl", "mcv_interval", "mch_pg", "mch_interval", "rdw_percent", "r
 
 
 def summarise(fields: Sequence[RedCellField], settings: RedCellSettings) -> dict[str, Any]:
-    """The `summary` of one field or several. Where the indices are None, `indices_reason` says why."""
+    """The `summary` of one field or several. `indices_reason` says why indices are None."""
     cells = sum(len(field.objects) for field in fields)
     measured = [cell for field in fields for cell in field.objects if cell.measured]
     withheld = _withheld(fields, len(measured), settings)

@@ -1,0 +1,134 @@
+"""From an off-axis hologram to the amplitude and level, unwrapped phase of any sample."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from calibration.errors import InvalidFrame
+from calibration.frame import Counts, Field, Frame, Image, select_plane
+from calibration.off_axis.background import curvature, enlarge, level, shrink
+from calibration.off_axis.refocus import find_defocus, refocus
+from calibration.off_axis.sideband import Sideband, demodulate
+from calibration.off_axis.unwrapping import raise_sunken, unwrap
+from calibration.optics import Optics
+from calibration.propagation import phasor
+
+LEAST_SIDE_PX = 16
+LEAST_COHERENCE = 0.45
+
+
+@dataclass(frozen=True)
+class PhaseMap:
+    """Pixel j is centred on (j + 0.5)·step_px - 0.5 + origin_px of the frame; `origin_px` is (x, y).
+
+    `unsigned` is the phase before its sign was chosen and its ground levelled.
+    """
+
+    amplitude: Image
+    phase: Image
+    unsigned: Image
+    step_px: float
+    origin_px: tuple[float, float]
+    distance_um: float
+    resolved_per_um: float
+
+
+def recover(frame: Frame, optics: Optics) -> PhaseMap:
+    """Raises `InvalidFrame` where there are no fringes to recover a wave from."""
+    plane = select_plane(frame, optics)
+    frame, optics = plane.frame, plane.optics
+    wave, sideband = demodulate(_less_dark(frame.counts, frame.dark), optics)
+    if min(wave.shape) < LEAST_SIDE_PX:
+        raise InvalidFrame("no_carrier", "too few fringes cross the frame")
+    if frame.reference is not None:
+        wave *= _correction(_less_dark(frame.reference, frame.dark), optics, sideband)
+    wave *= phasor(-curvature(wave))
+    wave /= _illumination(wave)
+    pitch_um = sideband.step_px * optics.sample_pitch_um
+    distance_um = find_defocus(wave, pitch_um, optics.wavelength_um)
+    if distance_um:
+        wave = refocus(wave, pitch_um, optics.wavelength_um, distance_um)
+    if _coherence(wave) < LEAST_COHERENCE:
+        raise InvalidFrame("no_carrier", "they do not run across the frame")
+    unsigned = unwrap(np.angle(wave))
+    sign = polarity(unsigned)
+    unsigned *= sign
+    shift = (plane.step - 1) / 2
+    return PhaseMap(
+        np.abs(wave),
+        settle(unsigned),
+        unsigned,
+        sideband.step_px * plane.step,
+        (plane.x0 - shift, plane.y0 - shift),
+        sign * distance_um + 0.0,
+        sideband.radius / optics.sample_pitch_um,
+    )
+
+
+def settle(phase: Image) -> Image:
+    """Level the ground, and lift the steep cells that unwrapped below it."""
+    return raise_sunken(level(phase))
+
+
+def polarity(phase: Image) -> int:
+    """1 if the objects stand above their ground, -1 if the twin sideband was taken.
+
+    Ground is calm and objects are not, so it asks whether the calm places lie below their
+    surroundings. That holds however much of the frame is covered, which skewness does not.
+    """
+    coarse = shrink(phase)
+    slope = shrink(cv2.morphologyEx(phase, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)))
+    calm = 1 / (1 + (slope / (np.percentile(slope, 25) + 1e-3)) ** 4)
+    relief = (coarse - cv2.blur(cv2.blur(coarse, (15, 15)), (15, 15)))[2:-2, 2:-2]
+    if not relief.size:
+        return 1
+    spread = float(relief.std()) + 1e-6
+    calm = calm[2:-2, 2:-2]
+    sunk = -float((relief * calm).sum() / calm.sum()) / spread
+    skew = float((relief**2 * relief).mean()) / spread**3
+    return 1 if sunk + 0.15 * np.clip(skew, -2, 2) >= 0 else -1
+
+
+def full_size(phase_map: PhaseMap, shape: tuple[int, ...]) -> tuple[Image, Image]:
+    """Amplitude and phase on the frame's own pixels."""
+    amplitude, phase = (
+        to_frame(image, phase_map.step_px, phase_map.origin_px, shape, cv2.INTER_CUBIC)
+        for image in (phase_map.amplitude, phase_map.phase)
+    )
+    return amplitude.clip(0), phase
+
+
+def to_frame(
+    image: Image, step_px: float, origin_px: tuple[float, float], shape: tuple[int, ...], how: int
+) -> Image:
+    """Resample a coarse map to the frame's pixels, by OpenCV's interpolation `how`."""
+    x, y = (origin + (step_px - 1) / 2 for origin in origin_px)
+    matrix = np.array([[step_px, 0, x], [0, step_px, y]])
+    fine = cv2.warpAffine(image, matrix, shape[::-1], flags=how, borderMode=cv2.BORDER_REPLICATE)
+    return np.asarray(fine, np.float32)
+
+
+def _less_dark(counts: Counts, dark: Counts | None) -> Counts:
+    return counts if dark is None else np.subtract(counts, dark, dtype=np.float32)
+
+
+def _correction(reference: Counts, optics: Optics, sideband: Sideband) -> Field:
+    """The inverse of the empty wave, held back where that is dark."""
+    empty, _ = demodulate(reference, optics, sideband)
+    power = np.abs(empty) ** 2
+    fringes = 2 * np.sqrt(power.mean()) / max(float(reference.mean()), 1e-30)
+    if not fringes > 0.2 * min(sideband.visibility, 1):
+        raise InvalidFrame("reference_mismatch")
+    return np.asarray(empty.conj() / (power + 0.05 * power.mean()), np.complex64)
+
+
+def _illumination(wave: Field) -> Image:
+    broad = cv2.blur(cv2.blur(shrink(np.abs(wave)), (15, 15)), (15, 15))
+    return enlarge(np.maximum(broad, 0.1 * broad.mean() + 1e-30), wave.shape)
+
+
+def _coherence(wave: Field) -> float:
+    """Near 1 for a wave with a front, and low for speckle or noise that passed for a carrier."""
+    turned = wave[::2, 3:] * wave[::2, :-3].conj()
+    return float(np.abs(turned.sum()) / (np.abs(turned).sum() + 1e-30))

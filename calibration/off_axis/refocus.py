@@ -1,0 +1,60 @@
+"""Focus for transparent samples: the plane where they leave the least mark on the amplitude."""
+
+import cv2
+import numpy as np
+from scipy import fft
+
+from calibration.frame import Field, Image
+from calibration.propagation import phase_lag_per_um, phasor, propagate, squared_frequencies
+
+TILE_PX = 160
+BAND = 0.6  # of the tile's spectrum; the wave is oversampled, so the rest is nearly empty
+STEPS = (1.5, 3.5, 6, 9, 13, 18, 25, 34, 46, 62, 84, 112)  # in depths of field
+LEAST_GAIN = 0.12
+
+
+def find_defocus(wave: Field, pitch_um: float, wavelength_um: float) -> float:
+    """How far to propagate a flattened wave; zero unless that is clearly sharper."""
+    spectrum = fft.fftshift(fft.fft2(_busiest_tile(wave)))
+    frequency2 = fft.fftshift(squared_frequencies(spectrum.shape, pitch_um))
+    band = tuple(
+        slice(size // 2 - int(size * BAND / 2), size // 2 + int(size * BAND / 2))
+        for size in spectrum.shape
+    )
+    spectrum, lag = spectrum[band], phase_lag_per_um(frequency2[band], wavelength_um)
+
+    def marks(distances_um: Image) -> Image:
+        waves = spectrum * phasor(lag * -distances_um.astype(np.float32)[:, None, None])
+        amplitudes = np.abs(fft.ifft2(waves, overwrite_x=True))
+        amplitudes /= amplitudes.mean(axis=(1, 2), keepdims=True)
+        return np.array([cv2.norm(a, cv2.blur(a, (15, 15)), cv2.NORM_L2) for a in amplitudes])
+
+    depth_um = 8 * pitch_um**2 / wavelength_um
+    distances_um = depth_um * np.array([*(-step for step in STEPS[::-1]), 0, *STEPS])
+    scores = marks(distances_um)
+    best, unmoved = int(np.argmin(scores)), scores[len(STEPS)]
+    if best in (0, len(STEPS), len(scores) - 1):  # a minimum at the end of the range is none
+        return 0.0
+    distances_um = np.linspace(distances_um[best - 1], distances_um[best + 1], 9)[1:-1]
+    scores = marks(distances_um)
+    sharper = scores.min() < (1 - LEAST_GAIN) * unmoved
+    return float(distances_um[np.argmin(scores)]) if sharper else 0.0
+
+
+def refocus(wave: Field, pitch_um: float, wavelength_um: float, distance_um: float) -> Field:
+    margin = min(int(8 + 0.3 * abs(distance_um) / pitch_um), 64)
+    padding = [(margin, fft.next_fast_len(n + 2 * margin) - n - margin) for n in wave.shape]
+    moved = propagate(np.pad(wave, padding, mode="reflect"), pitch_um, wavelength_um, distance_um)
+    return np.ascontiguousarray(moved[margin:, margin:][: wave.shape[0], : wave.shape[1]])
+
+
+def _busiest_tile(wave: Field) -> Field:
+    """Where the wave changes most over a cell's width."""
+    height, width = (min(size, TILE_PX) for size in wave.shape)
+    sparse = wave[::8, ::8]
+    change = np.abs(sparse[1:, 1:] - sparse[:-1, :-1]) ** 2
+    rows, columns = max(1, height // 8 - 1), max(1, width // 8 - 1)
+    sums = cv2.blur(change, (columns, rows), anchor=(0, 0))
+    sums = sums[: (wave.shape[0] - height) // 8 + 1, : (wave.shape[1] - width) // 8 + 1]
+    top, left = (8 * int(index) for index in np.unravel_index(np.argmax(sums), sums.shape))
+    return wave[top : top + height, left : left + width]

@@ -1,0 +1,17 @@
+"""What the segmentation network is given and what it answers, for training and use alike."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from calibration.frame import Image
+
+NETWORK_FILE = "segmenter.tflite"
+PITCH_UM = 0.25
+STRIDE = 8  # the input's sides are multiples of this; the output has half the input's size
+CHANNELS = ("cell", "interior", "overlap", "inverted")
+INTERIOR_INSET_UM = 1.25
+
+
+def encode(phase: Image) -> NDArray[np.float32]:
+    """Three channels in -1..1. The sine and cosine are blind to a slip in unwrapping."""
+    return np.stack([np.clip(phase / 5 - 0.4, -1, 1), np.sin(phase), np.cos(phase)], axis=-1)
