@@ -23,6 +23,7 @@ COMMANDS = {
     "results": "list stored tests",
     "export": "write the reports of stored tests to a folder",
     "verify": "check the store, its frames and the audit trail",
+    "audit": "print the audit trail",
     "backup": "copy the data folder to another drive",
     "archive": "back up, then free the space of the frames copied",
     "restore": "bring a backup into a data folder",

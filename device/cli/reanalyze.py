@@ -48,7 +48,7 @@ def _report(args: argparse.Namespace, store: Store, test_id: int) -> None:
     again = reanalyse(store, record, chosen_set(args, record.order.assay), os_user(), archives)
     lines = [
         f"{record.name}  issued: {wording.headline(record)}."
-        f" Re-analysed with {again.model['name']}: {wording.OUTCOMES[again.result.outcome][1]}.",
+        f" Re-analysed with {again.model['name']}: {wording.OUTCOMES[again.result.outcome]}.",
         *result_lines(again.result),
         *(f"Field {number} is left out. {why.cause}" for number, why in again.refused.items()),
         f"The issued result stands. {wording.RESEARCH_USE}",

@@ -20,6 +20,7 @@ def encode_frame(counts: Counts) -> bytes:
         photometric="minisblack",
         compression="zstd",
         compressionargs={"level": 1},
+        predictor=counts.dtype.kind == "u",
         maxworkers=os.cpu_count(),
         metadata=None,
     )

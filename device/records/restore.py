@@ -85,7 +85,7 @@ def _check_present(folder: Path, incoming: Store, replace: bool) -> None:
                 detail = f"{present.tests.count()} tests here, {incoming.tests.count()} there"
                 raise StoreError("restore_would_replace", detail)
     except StoreError as error:
-        if error.code not in ("no_store", "store_damaged"):
+        if error.code not in ("no_store", "store_damaged", "record_altered"):
             raise
 
 

@@ -96,6 +96,9 @@ class Store:
         self.simulated = self._kind == 1
         if deciding or not rows:
             self.renew_serial("device", "store_created")
+        named = "SELECT 1 FROM audit WHERE action IN ('store_created', 'restored') AND subject = ?"
+        if not self.database.value(named, self.name):
+            raise StoreError("record_altered", "the folder's serial or kind")
         if wanted not in (None, self.simulated):
             code = "store_simulated" if self.simulated else "store_real"
             raise StoreError(code, str(self.folder))

@@ -1,4 +1,4 @@
-"""A record in words, for the reports, the commands and the screen."""
+"""A record in words, for the reports and the commands."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,16 +8,16 @@ from device.records.entries import Record, Result
 RESEARCH_USE = "For research use only. Not for diagnosis."
 
 OUTCOMES = {
-    "elevated": ("▲", "Elevated"),
-    "not_elevated": ("●", "Not elevated"),
-    "indeterminate": ("?", "Indeterminate"),
-    "measured": ("●", "Measured"),
-    "passed": ("✓", "Control passed"),
-    "failed": ("✗", "Control failed"),
-    "insufficient_cells": ("!", "No result: too few cells"),
-    "invalid": ("!", "No result: invalid"),
-    "interrupted": ("!", "No result: interrupted"),
-    "running": ("…", "In progress"),
+    "elevated": "Elevated",
+    "not_elevated": "Not elevated",
+    "indeterminate": "Indeterminate",
+    "measured": "Measured",
+    "passed": "Control passed",
+    "failed": "Control failed",
+    "insufficient_cells": "No result: too few cells",
+    "invalid": "No result: invalid",
+    "interrupted": "No result: interrupted",
+    "running": "In progress",
 }
 KINDS = {
     "specimen": "Specimen",
@@ -38,7 +38,7 @@ _MEASURES = {
 
 
 def headline(record: Record) -> str:
-    words = OUTCOMES[record.outcome][1]
+    words = OUTCOMES[record.outcome]
     return f"VOID (was: {words})" if record.void else words
 
 

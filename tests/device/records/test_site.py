@@ -87,3 +87,13 @@ def test_an_unset_clock_cannot_be_confirmed(tmp_path):
 def test_a_start_without_a_battery_clock_asks_for_the_time(store):
     store.audit.doubt_clock()
     assert store.audit.clock_doubt() == "clock_unconfirmed"
+
+
+def test_the_audit_command_says_who_did_what(store, holocyte):
+    store.tests.void(store.tests.begin(order()).id, "wrong tube", "Supervisor")
+    _, lines = holocyte("audit", "--last", 2, "--data", store.folder)
+    assert [(line["actor"], line["action"], line["subject"]) for line in lines] == [
+        ("Op 1", "test_started", "1"),
+        ("Supervisor", "test_voided", "1"),
+    ]
+    assert len(holocyte("audit", "--data", store.folder)[1]) == 3

@@ -1,10 +1,13 @@
 import random
+import secrets
 import sqlite3
 from contextlib import closing
+from datetime import UTC, datetime
 
 import pytest
 
 from device.records.database import DATABASE
+from device.records.store import Store
 from tests.device.records.stocking import bead_test, red_cell_test
 
 
@@ -28,6 +31,7 @@ def test_a_sound_store_passes(store, holocyte):
         "UPDATE analyses SET findings = x'00' WHERE id = 2",
         "UPDATE audit SET actor = 'Op 2' WHERE seq = 2",
         "UPDATE site SET value = '{}'",
+        "UPDATE folder SET simulated = 1",
         "DELETE FROM voids",
         "DELETE FROM results",
         "DELETE FROM audit WHERE action = 'settings_changed'",
@@ -69,10 +73,14 @@ def test_a_folder_without_records_is_named_and_not_created(tmp_path, holocyte, c
     assert not (tmp_path / "typo").exists()
 
 
-def test_a_damaged_database_gives_a_message_and_never_other_results(store, holocyte, tmp_path):
-    bead_test(store)
-    red_cell_test(store)
-    store.close()
+def test_a_damaged_database_gives_a_message_and_never_other_results(
+    holocyte, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(secrets, "token_hex", lambda size: "ab" * size)  # the same file each run
+    noon = datetime(2026, 6, 1, 12, tzinfo=UTC)
+    with Store(tmp_path / "data", simulated=False, now=lambda: noon) as store:
+        bead_test(store)
+        red_cell_test(store)
     path, data = store.folder / DATABASE, ("--data", store.folder)
     sound, results = path.read_bytes(), holocyte("results", *data)
     used = [index for index, byte in enumerate(sound) if byte]
