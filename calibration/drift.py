@@ -9,6 +9,7 @@ from calibration.exposure import Source
 from calibration.flat_field import Hologram
 from calibration.frame import Counts, Frame, Plane, select_plane
 from calibration.marks import count_spots, marked
+from calibration.off_axis.sideband import find_sideband
 
 MOST_LIGHT_CHANGE = 0.2  # warns well before `Calibration.frame` refuses
 MOST_MARKED = 0.02  # of the field
@@ -36,8 +37,6 @@ def check_drift(source: Source, calibration: Calibration) -> None:
 
 def _without_fringes(plane: Plane) -> Frame:
     """Fringes may slide, but must keep their period and their contrast."""
-    from calibration.off_axis.sideband import find_sideband
-
     frame = plane.frame
     assert frame.reference is not None
     now, then = (find_sideband(counts, plane.optics) for counts in (frame.counts, frame.reference))

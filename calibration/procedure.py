@@ -15,11 +15,13 @@ from calibration.exposure import Shot, Source, find_exposure, lit_sites, sample
 from calibration.frame import Counts, Frame, select_plane
 from calibration.hot_pixels import find_hot_pixels
 from calibration.instrument import Instrument
+from calibration.off_axis.sideband import find_sideband
 from calibration.record import save_calibration
 
 DARK_FRAMES = 4
 FLAT_FRAMES = 8  # the flat field then adds 6% to a frame's noise
 MOST_FLICKER = 0.05
+LEAST_VISIBILITY = 0.1
 
 
 @dataclass(frozen=True)
@@ -97,10 +99,10 @@ class Procedure:
         )
         self._draft = Calibration.mended(record, dark, lit, hot_pixels)
         if not in_line:
-            from calibration.off_axis.sideband import find_sideband
-
             plane = select_plane(Frame(lit), self._draft.optics)
             sideband = find_sideband(plane.frame.counts, plane.optics)
+            if sideband.visibility < LEAST_VISIBILITY:
+                raise InvalidFrame("no_carrier", f"their visibility is {sideband.visibility:.2f}")
             self._note(fringe_visibility=round(sideband.visibility, 3))
 
     def _measure_beads(self) -> None:
