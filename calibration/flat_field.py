@@ -59,7 +59,7 @@ class Hologram:
             if frame.dark is not None:
                 reference -= frame.dark[box]
             signal /= np.maximum(reference, self._least_reference, out=reference)
-        return signal
+        return np.asarray(signal)
 
     def windows(self, corners: Counts, shape: tuple[int, int]) -> Image:
         """The contrast in a window at each (x, y) corner; 0 where it reaches past the frame."""

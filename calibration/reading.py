@@ -104,16 +104,16 @@ def _read_tiff(path: Path) -> Counts:
 
 def _read_picture(path: Path) -> Counts:
     import cv2
-    from PIL import BmpImagePlugin, JpegImagePlugin, PngImagePlugin
+    from PIL import BmpImagePlugin, ImageFile, JpegImagePlugin, PngImagePlugin
 
     data = np.fromfile(path, np.uint8)
     # Pillow reads the header without decoding; OpenCV keeps 16-bit colour, which Pillow does not.
-    header = {
+    headers: dict[int, Callable[[Path], ImageFile.ImageFile]] = {
         0x89: PngImagePlugin.PngImageFile,
         0x42: BmpImagePlugin.BmpImageFile,
         0xFF: JpegImagePlugin.JpegImageFile,
-    }[int(data[0])]
-    with header(path) as picture:
+    }
+    with headers[int(data[0])](path) as picture:
         _check_shape((getattr(picture, "n_frames", 1), picture.height, picture.width))
         if picture.format != "PNG":  # OpenCV would fill a truncated JPEG with grey
             return np.asarray(picture if picture.mode == "L" else picture.convert("RGB"))

@@ -109,7 +109,7 @@ def _back_filter(
 ) -> Field:
     """One axis of the back-propagator, faded out over the last quarter of the band."""
     fade = np.clip(4 * (1 - np.abs(frequencies) / finest), 0, 1).astype(np.float32)
-    return phasor(distance_um * phase_lag_per_um(frequencies**2, wavelength_um)) * fade
+    return np.asarray(phasor(distance_um * phase_lag_per_um(frequencies**2, wavelength_um)) * fade)
 
 
 def _even_fast_length(size: float) -> int:

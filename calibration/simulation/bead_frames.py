@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from calibration.errors import BadSetting
 from calibration.frame import Frame
@@ -106,7 +107,8 @@ def image_particles(
         raise BadSetting("bad_optics", "a simulated slide needs distance_um")
     limits_um = (np.array(shape[::-1]) - 1) * optics.pixel_um
     taken = np.empty((0, 3))  # x, y and radius of each solid so far
-    placed, truth, cells = [], [], []
+    placed, truth = [], []
+    cells: list[NDArray[np.float64]] = []
     for particle, scatterer in particles:
         discs = np.array([(*body.centre_um[:2], body.reach_um) for body in particle.solids])
         near = particle.kind == "free_bead" and bool(cells) and rng.random() < beside_cells

@@ -127,4 +127,5 @@ def _footprint(
         rng = np.random.default_rng(body.seed)
         for fx, fy in rng.normal(0, 0.09, (6, 2)).tolist():
             density += body.grain / 3**0.5 * np.cos(2 * np.pi * (fx * dx + fy * dy + rng.random()))
-    return (rows, columns), half_depth, np.maximum(density, 0) * (2 * np.pi / wavelength_um)
+    phase_per_um = np.maximum(density, 0) * np.float32(2 * np.pi / wavelength_um)
+    return (rows, columns), half_depth.astype(np.float32), phase_per_um

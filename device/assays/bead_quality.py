@@ -8,6 +8,7 @@ from calibration.flat_field import Hologram
 from calibration.refocus import OVERVIEW_UM, Overview
 from models.bead_reader import Reading
 from models.classification import CLASSES
+from models.detection import Points
 
 MOST_PER_MM2 = 400
 MOST_BLUR_UM = 3.2
@@ -64,9 +65,7 @@ def check_imaging(hologram: Hologram, blur_um: float, gain: float) -> None:
         raise InvalidFrame("faint_fringes")
 
 
-def _unexplained(
-    hologram: Hologram, overview: Overview, centres_px: np.typing.NDArray[np.float64]
-) -> bool:
+def _unexplained(hologram: Hologram, overview: Overview, centres_px: Points) -> bool:
     """Whether most of what refocuses dark lies away from every cell and bead."""
     inside = np.s_[3:-3, 3:-3]  # objects at the very edge are not listed
     dark = (overview.field[..., 0] < DARK_SPOT).view(np.uint8)

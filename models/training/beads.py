@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 from tqdm import tqdm
 
+from calibration.frame import Image
 from models.card import ModelSet, describe_set
 from models.retraining.factory_examples import EXAMPLES
 from models.runner import Network
@@ -80,7 +82,7 @@ def train_networks(seed: int, effort: Effort, work: Path) -> ModelSet:
     )
 
 
-def _typical(examples: Examples, count: int) -> np.typing.NDArray[np.float32]:
+def _typical(examples: Examples, count: int) -> Image:
     inputs = examples["inputs"]
     return inputs[:: len(inputs) // count + 1].astype(np.float32).clip(-INPUT_RANGE, INPUT_RANGE)
 
@@ -98,7 +100,8 @@ def _examples(
         path = folder / f"{start}-{size}.npz"
         if not path.exists():
             rng = np.random.default_rng([*seed, start])
-            np.savez(folder / "partial.npz", **make(rng, scenes(rng, size)))
+            arrays: dict[str, Any] = make(rng, scenes(rng, size))
+            np.savez(folder / "partial.npz", **arrays)
             (folder / "partial.npz").rename(path)
         shards.append(dict(np.load(path)))
     return {name: np.concatenate([shard.pop(name) for shard in shards]) for name in list(shards[0])}
