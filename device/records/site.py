@@ -71,3 +71,14 @@ class Site:
         with self._database.transaction():
             self._database.rows("INSERT OR REPLACE INTO site VALUES (?, ?)", name, as_json(value))
             self._audit.log(by, f"{name}_changed", "" if secret else as_json(value))
+
+    def changed_since(self, name: str, test_id: int) -> bool:
+        """Whether `name` was put after that test began, whatever the clock said."""
+        return bool(
+            self._database.value(
+                "SELECT (SELECT max(seq) FROM audit WHERE action = ?) >"
+                " (SELECT seq FROM audit WHERE action = 'test_started' AND subject = ?)",
+                f"{name}_changed",
+                str(test_id),
+            )
+        )
