@@ -11,6 +11,7 @@ QtObject {
     property var waiting: []
     property int asks: 0
 
+    readonly property bool timeNeeded: state.obstacles?.[0]?.code.startsWith("clock_") ?? false
     readonly property string alarm: JSON.stringify(state.alarm ?? null)
     Component.onCompleted: update()
     onAlarmChanged: if (state.alarm) complain(state.alarm)

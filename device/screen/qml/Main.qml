@@ -7,6 +7,7 @@ Item {
 
     property int rotationDeg: 0
     property var stack: []
+    property bool timeAsked: false
     readonly property Item page: stack[stack.length - 1] ?? null
     readonly property string base: {
         const state = App.state;
@@ -48,17 +49,30 @@ Item {
         push(base, {});
     }
 
+    // A supervisor who walks away from the home screen leaves nothing unlocked.
+    function arrive() {
+        if (page?.objectName !== "Home")
+            return;
+        if (App.state.supervisor)
+            App.read("lock");
+        if (App.timeNeeded && !timeAsked)
+            Tasks.setTime();
+        timeAsked = App.timeNeeded;
+    }
+
     onBaseChanged: rebase()
     Component.onCompleted: rebase()
     onStackChanged: {
         stack.forEach((each, index) => each.visible = index === stack.length - 1);
         stack[stack.length - 1]?.forceActiveFocus();
+        Qt.callLater(arrive);
     }
 
     Connections {
         target: App
         function onOpened(name, properties) { root.push(name, properties); }
         function onClosed(all) { root.keep(all ? 1 : Math.max(1, root.stack.length - 1)); }
+        function onTimeNeededChanged() { Qt.callLater(root.arrive); }
         function onStateChanged() {
             if (!App.state.supervisor && root.stack.some(each => each.supervisorOnly))
                 root.keep(1);

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from pydantic import ValidationError
+
 from calibration.calibrated import Calibration
 from calibration.errors import CodedError
 from calibration.instrument import Rules
@@ -70,7 +72,11 @@ class Station:
 
     def rules(self) -> Rules:
         shipped = self.machine.instrument.rules.model_dump()
-        return Rules.model_validate(shipped | self.store.site.settings())
+        try:
+            return Rules.model_validate(shipped | self.store.site.settings())
+        except ValidationError as error:
+            detail = f"with the limits set on the screen, {error.errors()[0]['msg']}"
+            raise CodedError("bad_instrument", detail) from error
 
     def rig(self) -> Rig:
         if isinstance(self.machine.rig, HardwareError):

@@ -162,7 +162,10 @@ class Daemon:
         if state != self.state:
             self.state = state
             for listener in list(self._listeners):
-                listener(state)
+                try:
+                    listener(state)
+                except Exception as error:  # such as a closed log; the test matters more
+                    _coded(error)
 
 
 def _coded(error: Exception) -> Any:

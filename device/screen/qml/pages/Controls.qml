@@ -7,13 +7,14 @@ Page {
     title: qsTr("Controls")
 
     Repeater {
-        model: App.state.controls
+        model: App.state.controls.length
 
         GridLayout {
             id: control
 
-            required property var modelData
-            readonly property var fault: modelData.fault
+            required property int index
+            readonly property var standing: App.state.controls[index]
+            readonly property var fault: standing.fault
 
             columns: Look.wide ? 2 : 1
             rowSpacing: Look.gap
@@ -23,18 +24,18 @@ Page {
             Notice {
                 icon: !control.fault ? "check" : control.fault.code === "controls_failed" ? "cross" : "clock"
                 tone: !control.fault ? Look.good : control.fault.code === "controls_failed" ? Look.bad : Look.caution
-                title: Words.kind(control.modelData.kind)
+                title: Words.kind(control.standing.kind)
                 text: control.fault ? Words.cause(control.fault)
-                                    : qsTr("Passed. Due again %1.").arg(control.modelData.until)
+                                    : qsTr("Passed. Due again %1.").arg(control.standing.until)
                 size: 20
                 Layout.fillHeight: true
                 Layout.preferredWidth: 3
             }
             Tap {
-                name: Words.kind(control.modelData.kind)
+                name: Words.kind(control.standing.kind)
                 text: qsTr("Run")
                 primary: Boolean(control.fault)
-                onTapped: App.act("begin", [control.modelData.kind])
+                onTapped: App.act("begin", [control.standing.kind])
                 Layout.fillHeight: Look.wide
                 Layout.preferredWidth: 1
             }

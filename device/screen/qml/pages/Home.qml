@@ -10,7 +10,6 @@ Page {
     readonly property var obstacle: App.state.obstacles?.[0] ?? null
     readonly property var due: controls.find(control => control.fault) ?? null
     readonly property var fault: obstacle ?? due?.fault ?? null
-    readonly property bool timeNeeded: obstacle?.code.startsWith("clock_") ?? false
     readonly property var advice: App.state.checks?.find(check => check.status === "warning")?.fault
     readonly property var step: {
         const code = obstacle?.code ?? "";
@@ -18,7 +17,7 @@ Page {
             return { text: qsTr("New test"), icon: "plus", run: () => App.act("begin", ["specimen"]) };
         if (!obstacle)
             return { text: qsTr("Run controls"), icon: "flask", run: () => App.open("Controls") };
-        if (timeNeeded)
+        if (App.timeNeeded)
             return { text: qsTr("Set the time"), icon: "clock", run: Tasks.setTime };
         if (code === "no_room")
             return { text: qsTr("Archive to USB and free space"), icon: "box", run: Tasks.archive };
@@ -31,18 +30,6 @@ Page {
 
     title: App.state.name ?? ""
     leave: null
-
-    // A supervisor who walks away from the home screen leaves nothing unlocked.
-    Timer {
-        interval: 0
-        running: page.visible && App.state.supervisor
-        onTriggered: App.read("lock")
-    }
-    Timer {
-        interval: 0
-        running: page.timeNeeded
-        onTriggered: if (page.visible) Tasks.setTime()
-    }
 
     GridLayout {
         columns: Look.wide ? 2 : 1
