@@ -15,9 +15,9 @@ from device.screen.window import QML
 def write_catalogue(path: Path) -> None:
     """Make or update a Qt Linguist file; translations already in it are kept."""
     every_fault = [fault for area in faults.areas().values() for fault in area]
-    from_python = {
+    from_python: dict[str, list[str]] = {
         "faults": [text for fault in every_fault for text in (fault.cause, fault.action)],
-        "rules": [rule.title for rule in Rules.model_fields.values()],
+        "rules": [str(rule.title) for rule in Rules.model_fields.values()],
         "calibration": [step.instruction for steps in STEPS.values() for step in steps],
     }
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -65,7 +65,7 @@ def stock_camera(simulator, data):
     camera.prepare = lambda *_: None
 
     def capture():
-        if not simulator.rig.light.is_on:
+        if not simulator.pins.pin(INSTRUMENT.light.pin).state:
             return dark
         frame = next(frames[camera.slide])
         frame.counts[0, 0] += 1  # or the store would find that it has this frame already
@@ -84,10 +84,8 @@ def stock_camera(simulator, data):
         hot_pixels=0,
     )
     flat = np.full_like(empty.counts, round(empty.counts[::2, ::2].mean()))
-    hot_pixels = np.empty((0, 2), np.intp)
-    save_calibration(
-        data, Calibration(record, np.full_like(flat, SENSOR.black), flat, hot_pixels), {}
-    )
+    raw = {"dark": np.full_like(flat, SENSOR.black), "reference": flat}
+    save_calibration(data, Calibration(record, **raw, hot_pixels=np.empty((0, 2), np.intp)), raw)
 
 
 def until_drawn(screen, daemon, start, page):

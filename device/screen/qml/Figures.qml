@@ -60,7 +60,12 @@ Card {
             Layout.columnSpan: 2
             Layout.fillWidth: true
         }
-        Label { text: qsTr("95% interval"); size: 13; color: Look.soft; Layout.alignment: Qt.AlignRight }
+        Label {
+            text: figures.rows.some(row => row[2]) ? qsTr("95% interval") : ""
+            size: 13
+            color: Look.soft
+            Layout.alignment: Qt.AlignRight
+        }
         Repeater {
             model: 3 * figures.rows.length
 
@@ -74,6 +79,7 @@ Card {
                 wrapMode: Text.NoWrap
                 horizontalAlignment: column ? Text.AlignRight : Text.AlignLeft
                 Layout.alignment: Qt.AlignRight
+                Layout.leftMargin: column === 2 ? Look.gap / 2 : 0
                 Layout.fillWidth: column === 0
                 Layout.fillHeight: true
                 Layout.preferredHeight: 1

@@ -99,11 +99,12 @@ Card {
                     Label {
                         id: name
                         visible: !plot.fine || bin.index % 2 === 1
-                        text: bin.modelData
+                        text: plot.fine ? parseInt(bin.modelData) : bin.modelData
                         size: 13
                         strong: !plot.fine
                         anchors.bottom: parent.bottom
-                        anchors.horizontalCenter: parent.horizontalCenter
+                        // A volume bin is named after its lower edge, so the name stands there.
+                        anchors.horizontalCenter: plot.fine ? parent.left : parent.horizontalCenter
                     }
                 }
             }

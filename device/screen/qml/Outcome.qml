@@ -22,7 +22,7 @@ ColumnLayout {
             not_elevated: qsTr("Less than %1 points above the IgG control.").arg(margin),
             passed: qsTr("Within the accepted range."),
             measured: withheld ? qsTr("A count only.")
-                               : qsTr("* Estimates, and wrong for hypochromic cells.")
+                               : qsTr("* At a fixed haemoglobin concentration; wrong if hypochromic.")
         }[record.outcome];
     }
 
@@ -88,7 +88,7 @@ ColumnLayout {
                 readonly property int side: (width + spacing) / columns - spacing
 
                 objectName: "thumbnails"
-                columns: Look.wide ? 10 : 5
+                columns: Look.wide ? 12 : 6
                 spacing: Look.gap / 2
                 Layout.columnSpan: Look.wide ? 2 : 1
                 Layout.fillWidth: true
@@ -101,8 +101,7 @@ ColumnLayout {
                         required property var modelData
                         source: "image://png/" + modelData.png
                         width: cells.side
-                        height: Look.wide ? Math.min(width, 46 * Look.u) : width
-                        fillMode: Image.PreserveAspectCrop
+                        height: width
 
                         Rectangle {
                             visible: view.record.assay === "beads"

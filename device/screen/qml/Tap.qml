@@ -11,6 +11,7 @@ Card {
     property string name: text
     property bool primary: false
     property bool tall: false  // the icon stands over the words
+    property bool listed: false  // one of a list, whose icons line up on the left
     property real size: 18
     property color tone: Look.accent
     readonly property color ink: !enabled ? Look.igg : primary ? Look.card : Look.ink
@@ -32,9 +33,9 @@ Card {
         readonly property real room: tap.width - (tap.text.length > 1 ? 1.5 * Look.gap : 0)
 
         anchors.centerIn: parent
-        width: Math.min(implicitWidth, room)
+        width: tap.listed ? tap.width - 2 * Look.pad : Math.min(implicitWidth, room)
         columns: tap.tall ? 1 : 2
-        columnSpacing: Look.gap
+        columnSpacing: tap.listed ? Look.pad : Look.gap
         rowSpacing: Look.gap / 2
 
         Icon {
@@ -53,7 +54,7 @@ Card {
                 strong: tap.primary
                 color: tap.ink
                 maximumLineCount: 2
-                horizontalAlignment: Text.AlignHCenter
+                horizontalAlignment: tap.listed ? Text.AlignLeft : Text.AlignHCenter
                 Layout.fillWidth: true
             }
             Label {
@@ -62,7 +63,7 @@ Card {
                 size: 14
                 color: tap.enabled && !tap.primary ? Look.soft : tap.ink
                 maximumLineCount: 2
-                horizontalAlignment: Text.AlignHCenter
+                horizontalAlignment: tap.listed ? Text.AlignLeft : Text.AlignHCenter
                 Layout.fillWidth: true
             }
         }

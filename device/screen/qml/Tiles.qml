@@ -39,6 +39,7 @@ RowLayout {
                 text: option.text ?? ""
                 note: option.note ?? ""
                 icon: option.icon ?? ""
+                listed: icon !== ""
                 size: text.length > 22 ? 16 : tiles.size
                 tone: option.tone ?? Look.accent
                 primary: option.chosen ?? false

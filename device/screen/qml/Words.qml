@@ -38,6 +38,7 @@ QtObject {
 
     function check(name) {
         return {
+            self_test: qsTr("Self-test"),
             storage: qsTr("Storage"),
             models: qsTr("Model files"),
             inference: qsTr("Known answer"),

@@ -11,7 +11,7 @@ from device.assays.assay import Assay, open_assay
 from device.assays.red_cell_results import RedCellSettings
 from device.records.errors import StoreError
 from device.reports.stick import archive_to_stick, backup_to_stick, export_to_stick
-from device.upkeep.selftest import run_selftest
+from device.upkeep.selftest import Check, run_selftest
 from device.workflow.daemon.station import DEVICE, Station
 from models.retraining.versions import active_set
 
@@ -20,14 +20,17 @@ WATCHED = ("clock", "power")  # all the time, as is the free space: their faults
 
 
 def start(station: Station) -> None:
-    if not station.machine.clock_trusted():
-        station.store.audit.doubt_clock()
-    self_test(station)
+    try:
+        if not station.machine.clock_trusted():
+            station.store.audit.doubt_clock()
+    finally:
+        self_test(station)
 
 
 def self_test(station: Station) -> None:
     station.require_idle()
     machine, store = station.machine, station.store
+    station.checks = (Check("self_test", "failed", "software_fault"),)  # should it break off
     station.progress("check")
     reload(station)
     checks = []

@@ -11,7 +11,7 @@ from device.records.entries import Record, Slide
 from device.reports.histograms import histogram
 from device.workflow.daemon.station import Station
 
-THUMBNAILS = 10
+THUMBNAILS = 12
 
 
 def minute(moment: datetime) -> str:

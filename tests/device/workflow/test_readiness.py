@@ -4,8 +4,8 @@ import pytest
 
 from device.simulated.script import PIN
 from device.upkeep.selftest import Check
-from device.workflow.daemon import readiness
-from tests.device.workflow.bench import running
+from device.workflow.daemon import readiness, upkeep
+from tests.device.workflow.bench import raising, running
 from tests.device.workflow.fields import bead_field, blood_field
 
 
@@ -92,6 +92,12 @@ def test_an_expired_lot_a_full_card_or_a_failed_check_stops_controls_too(bench, 
     assert bench.refusal("begin", "positive_control") == "camera_missing"
     monkeypatch.setattr(readiness, "tests_that_fit", lambda _: 0)
     assert bench.refusal("begin", "positive_control") == "no_room"
+
+
+def test_a_self_test_that_breaks_off_counts_as_failed(bench, monkeypatch):
+    monkeypatch.setattr(upkeep, "run_selftest", raising(ValueError()))
+    assert bench.refusal("self_test") == "software_fault"
+    assert locked(bench) == "software_fault"
 
 
 def test_a_start_without_a_trusted_clock_asks_for_the_time(bench):

@@ -7,6 +7,8 @@ Page {
     leave: () => App.act("back")
 
     Tiles {
+        columns: 1
+        tallest: 2.2 * Look.target
         options: [
             { text: qsTr("Wet cells"), note: qsTr("Count, MCH, MCV and RDW"), icon: "flask",
               run: () => App.act("answer", ["preparation", ["wet"]]) },
