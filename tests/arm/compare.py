@@ -14,6 +14,8 @@ from calibration.simulation.red_cell_frames import PAPER_OPTICS, simulate_red_ce
 
 BEAD_OPTICS = Optics(420, 2.2, distance_um=1000)
 MODULES = {"litert": "ai_edge_litert.interpreter", "tflite": "tflite_runtime.interpreter"}
+# tflite-runtime runs int8 without XNNPACK and rounds differently, which can tip a near tie.
+MAY_DIFFER = {"litert": 0, "tflite": 0.03}
 IDENTIFY = (
     "import platform, numpy, models.runner as runner;"
     "print(platform.machine(), numpy.__version__, runner.Interpreter.__module__)"
@@ -67,7 +69,7 @@ def main(runtime, *python):
         print(f"{identity[2]}, {assay}: {len(found) - len(differing)} of {len(found)} the same")
         for pair in differing:
             print("  differs:", *pair)
-        failed |= bool(differing) or len(found) < 50
+        failed |= len(differing) > MAY_DIFFER[runtime] * len(found) or len(found) < 50
     return int(failed)
 
 
