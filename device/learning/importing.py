@@ -26,6 +26,7 @@ from models.labels import BACKGROUND
 from models.retraining.cache import FeatureCache
 
 SNAP_UM = 9.0  # a label this near to a candidate means that candidate
+MOST_IN_A_FRAME = 6000
 PRESUMED_FROM = 0.7  # the classifier's probability of background
 
 Opener = Callable[[LabelRow], tuple[Frame, Optics]]
@@ -88,6 +89,8 @@ def import_labels(
 def _prepare(
     assay: BeadAssay, frame: Frame, optics: Optics, rows: list[LabelRow], done: Imported
 ) -> _Prepared | None:
+    if len(rows) > MOST_IN_A_FRAME:
+        raise InvalidFrame("overcrowded", f"{len(rows)} labels, over {MOST_IN_A_FRAME}")
     plane = select_plane(frame, optics)
     hologram, candidates, distance_um = assay.survey(plane)
     bad = dict(misplaced(rows, frame.counts.shape, SAME_OBJECT_UM / optics.sample_pitch_um))

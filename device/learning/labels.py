@@ -106,11 +106,12 @@ def plane_position(field: FieldRecord, found: dict[str, float]) -> tuple[float, 
 
 def _on_screen(store: Store) -> Iterator[tuple[int, LabelledFrame]]:
     rows = store.database.rows(
-        "SELECT test_id, field_id, object, label, labels.actor, labels.at, seq"
+        "SELECT test_id, field_id, object, label, labels.actor, labels.at, seq, labels.id"
         " FROM current_labels AS labels JOIN fields ON fields.id = field_id"
         " JOIN audit ON action = 'cell_labelled' AND subject = CAST(labels.id AS TEXT)"
         " ORDER BY test_id, field_id, object"
     )
+    store.audit.require_sealed([row["id"] for row in rows], "cell_labelled")
     for test_id, of_test in itertools.groupby(rows, _first):
         record = store.tests.get(test_id)
         fields = {field.id: field for field in store.fields.of_test(test_id)}
@@ -118,7 +119,7 @@ def _on_screen(store: Store) -> Iterator[tuple[int, LabelledFrame]]:
             field, facts, given = fields[field_id], store.fields.facts(field_id), list(of_field)
             labels = tuple(
                 Label(index, *plane_position(field, facts["objects"][index]), label, by, at)
-                for _, _, index, label, by, at, _ in given
+                for _, _, index, label, by, at, *_ in given
             )
             specimen = record.order.specimen_id or record.name
             newest = max(row["seq"] for row in given)
@@ -132,6 +133,7 @@ def _imported(store: Store) -> Iterator[tuple[int, LabelledFrame]]:
         " JOIN audit ON action = 'labels_imported' AND subject = CAST(id AS TEXT)"
     ):
         if row["batch"] not in withdrawn:
+            store.audit.require_sealed([row["id"]], "labels_imported")
             yield row["seq"], imported_frame(row)
 
 

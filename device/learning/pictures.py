@@ -1,5 +1,7 @@
 """What a person needs to count a cell's beads: its hologram, amplitude and phase."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -50,7 +52,7 @@ def _middle(image: Image, side_px: float) -> Image:
     return np.asarray(cv2.warpAffine(image, mapping, (SIDE_PX, SIDE_PX), flags=flags))
 
 
-def _grey(brightness: Image) -> NDArray[np.uint8]:
+def _grey(brightness: NDArray[Any]) -> NDArray[np.uint8]:
     return np.repeat(np.rint(255 * brightness.clip(0, 1)).astype(np.uint8)[..., None], 3, axis=2)
 
 

@@ -8,9 +8,12 @@ import pytest
 
 from device.learning import retraining
 from device.records.store import Store
-from models.card import amended, load_set, write_set
+from models.backbone import RefocusBackbone
+from models.card import amended, describe_set, load_set, write_set
+from models.head import HEAD, Head, encode_head
 from models.retraining import cache
 from models.retraining.versions import active_set, active_version, versions_folder
+from models.runner import Network
 from tests.device.learning.sites import LARGE_BEADS, TEST_SIDE_UM, read_table, write_table
 from tests.device.learning.trial import score
 from tests.device.records.stocking import refused
@@ -163,3 +166,31 @@ def test_the_model_cannot_be_changed_while_it_is_being_compared(retrained):
     with Store(retrained) as store, refused("retraining_busy"):
         retraining.retrain(store, "Ana", lambda fraction: retraining.roll_back(store, "Ben"))
     assert active_version(retrained) == 1
+
+
+def test_a_backbone_that_cuts_its_own_crops_is_retrained_from_the_stored_frames(
+    analyse, holocyte, imported, monkeypatch, tmp_path, unseen
+):
+    class Foreign:
+        views = 1
+
+        def __init__(self, model_set):
+            own = RefocusBackbone(Network(model_set.files["backbone.tflite"]))
+            self.cut, self.features = own.cut, own.features
+
+    monkeypatch.setattr("models.vgg_backbone.VggBackbone", Foreign)
+    factory = load_set("beads")
+    files = {name: factory.files[name] for name in ("detector.tflite", "classifier.tflite")}
+    files["backbone.tflite"] = files["classifier.tflite"] + bytes(16)
+    files[HEAD] = encode_head(Head(((np.zeros((192, 6), "f4"), np.eye(6, dtype="f4")[0]),)))
+    facts = {name: factory.card[name] for name in ("name", "assay", "trained_on", "optics")}
+    backbone = {"kind": "foreign", "files": ["backbone.tflite"]}
+    write_set(describe_set(files, **facts, backbone=backbone), tmp_path / "foreign")
+    assert holocyte("model", "install", tmp_path / "foreign", "--data", imported)[0] == 0
+    (record,) = analyse("--data", imported, frames="frames/0000.tif")
+    assert {found["label"] for found in record["objects"]} == {"0"}  # as its head says
+
+    assert holocyte("retrain", "--data", imported)[0] == 0
+    after = score(analyse("--data", imported), unseen, LARGE_BEADS, TEST_SIDE_UM)
+    assert after["error"] < 0.25
+    assert after["free_beads_found"] > 0.5

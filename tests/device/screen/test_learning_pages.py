@@ -103,6 +103,8 @@ def test_retraining_makes_controls_due_changes_no_result_and_rolls_back(bench, l
         fingers.tap("Done")
         assert load_assay(bench.daemon._station).model["name"] == "site-1"
         assert bench.refusal("begin", "specimen") == "controls_new_model"
+        fingers.wait()  # beginning a test has locked the supervisor's pages
+        open_models(fingers)
         fingers.tap("Factory model", "Use it")
     assert active_version(bench.data) == 0
     assert bench.refusal("begin", "specimen") == "controls_new_model"
