@@ -5,7 +5,16 @@ import signal
 from collections.abc import Mapping
 from pathlib import Path
 
-from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer, QTranslator, QUrl
+from PySide6.QtCore import (
+    QCoreApplication,
+    QEvent,
+    QMetaObject,
+    QObject,
+    Qt,
+    QTimer,
+    QTranslator,
+    QUrl,
+)
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtQuick import QQuickView
 
@@ -68,7 +77,7 @@ class Window:
 
     def quit(self) -> None:
         """From any thread, and even before `run`."""
-        QTimer.singleShot(0, self._app, self._app.quit)
+        QMetaObject.invokeMethod(self._app, "quit", Qt.ConnectionType.QueuedConnection)
 
     def catch_up(self) -> None:
         """Handle all that is waiting, for a caller that does not `run`."""

@@ -1,6 +1,6 @@
 """From the button to the result drawn on the screen, and opening the history.
 
-python -m tests.benchmarks.bench_screen [STORED_TESTS]
+OPENBLAS_NUM_THREADS=1 python -m tests.benchmarks.bench_screen [STORED_TESTS]
 
 The frames are an IMX477's, 12 megapixels, computed beforehand so that the exposure takes no time.
 Everything after the camera is the product's own: light, store, assay, rules and QML.

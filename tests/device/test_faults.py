@@ -14,7 +14,7 @@ CODES = [fault.code for area in faults.areas().values() for fault in area]
 TAKERS = {
     **dict.fromkeys(["CodedError", "InvalidFrame", "UnreadableFile", "BadSetting"], 0),
     **dict.fromkeys(["HardwareError", "StoreError", "Reason.of", "Standing", "self._cut"], 0),
-    **dict.fromkeys(["_fault", "self._ask"], 1),
+    "_fault": 1,
 }
 
 

@@ -9,14 +9,20 @@ import sys
 
 import pytest
 from PIL import Image
+from PySide6.QtCore import QTimer
 
+from device.cli import demo
 from device.records.store import Store
+from device.workflow.daemon.worker import Daemon
 
 
 @pytest.fixture(autouse=True)
 def own_signals():
     """The demo installs handlers, and here it runs inside pytest."""
-    handlers = {number: signal.getsignal(number) for number in (signal.SIGTERM, signal.SIGHUP)}
+    handlers = {
+        number: signal.getsignal(number)
+        for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
+    }
     yield
     for number, handler in handlers.items():
         signal.signal(number, handler)
@@ -50,6 +56,20 @@ def test_without_a_display_the_red_cell_demo_runs_headless(holocyte, tmp_path, m
     status, records = holocyte("demo", "--assay", "red-cells", "--data", tmp_path)
     assert status == 0
     assert outcomes(records) == [("reference_control", "passed"), ("specimen", "measured")]
+
+
+def test_the_demo_opens_a_window_that_closes_when_shut_down(holocyte, tmp_path, monkeypatch):
+    def listen_then_shut_down(daemon, listener, listen=Daemon.listen):
+        listen(daemon, listener)
+        if listener.__qualname__.startswith("Bridge"):
+            QTimer.singleShot(0, lambda: daemon.ask("shut_down"))
+
+    monkeypatch.setenv("QT_QPA_PLATFORM", "offscreen")
+    monkeypatch.setattr(demo, "has_display", lambda: True)
+    monkeypatch.setattr(Daemon, "listen", listen_then_shut_down)
+    assert holocyte("demo", "--by-hand", "--data", tmp_path) == (0, [])
+    with Store(tmp_path) as store:
+        assert store.audit.entries(limit=1)[0].action == "shut_down"
 
 
 def test_each_daemon_refuses_a_folder_of_the_other_kind_or_in_use(holocyte, tmp_path):
