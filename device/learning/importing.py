@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from calibration.errors import BadSetting, InvalidFrame, UnreadableFile
+from calibration.flat_field import Hologram
 from calibration.frame import Frame, Image, Plane, select_plane
 from calibration.optics import Optics
 from calibration.refocus import refocus_patches
@@ -18,15 +19,16 @@ from device.learning.labels import SAME_OBJECT_UM, frame_features, imported_fram
 from device.records import codecs
 from device.records.database import as_json
 from device.records.store import Store
-from models.bead_reader import clear_of_edge
+from models.bead_reader import SAME_CELL_UM, clear_of_edge
 from models.card import ModelSet
 from models.classification import by_label, judge
 from models.detection import Points
 from models.labels import BACKGROUND
 from models.retraining.cache import FeatureCache
 
-SNAP_UM = 9.0  # a label this near to a candidate means that candidate
+SNAP_UM = 12.0  # a label this near to a candidate means that candidate
 MOST_IN_A_FRAME = 6000
+PART_OF_UM = 22.0
 PRESUMED_FROM = 0.7  # the classifier's probability of background
 
 Opener = Callable[[LabelRow], tuple[Frame, Optics]]
@@ -109,16 +111,26 @@ def _prepare(
     if not kept:
         return None
     centres = centres[clear]
-    if all(row.label != BACKGROUND for row in kept):
-        # Shown only cells, a head would take this site's optics for the mark of a cell.
-        apart_um = np.abs((candidates @ (1, 1j))[:, None] - centres @ (1, 1j)) * hologram.pitch_um
-        others = candidates[apart_um.min(axis=1) > SNAP_UM]
-        more = refocus_patches(hologram, others, distance_um)
-        called = by_label(judge(assay.reader.classifier, more).probabilities)
-        presumed = np.flatnonzero(called[:, -1] > PRESUMED_FROM)[: len(kept)]
-        centres = np.concatenate([centres, others[presumed]])
-        patches = np.concatenate([patches, more[presumed]])
-    return _Prepared(plane, distance_um, kept, centres, patches)
+    others, more = _presumed(assay, hologram, candidates, centres, distance_um)
+    return _Prepared(plane, distance_um, kept, np.r_[centres, others], np.r_[patches, more])
+
+
+def _presumed(
+    assay: BeadAssay, hologram: Hologram, candidates: Points, labelled: Points, distance_um: float
+) -> tuple[Points, Image]:
+    """Unlabelled candidates that are background: parts of a labelled object, such as a cell's
+    own bead, and what the classifier calls so.
+
+    A table lists no false detections, and a head that saw none would take them for cells.
+    """
+    apart_um = np.abs((candidates @ (1, 1j))[:, None] - labelled @ (1, 1j)) * hologram.pitch_um
+    nearest_um = apart_um.min(axis=1)
+    others, nearest_um = (values[nearest_um > SAME_CELL_UM] for values in (candidates, nearest_um))
+    patches = refocus_patches(hologram, others, distance_um)
+    called = by_label(judge(assay.reader.classifier, patches).probabilities)
+    rows = np.flatnonzero((nearest_um < PART_OF_UM) | (called[:, -1] > PRESUMED_FROM))
+    rows = rows[np.argsort(nearest_um[rows], kind="stable")][: len(labelled)]
+    return others[rows], patches[rows]
 
 
 def misplaced(

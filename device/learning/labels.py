@@ -40,7 +40,7 @@ class Label:
 class LabelledFrame:
     """Frames of one `specimen` are kept together when some are held out.
 
-    `presumed` is background that nobody labelled, in a frame whose table lists only cells.
+    `presumed` is background that nobody labelled, in an imported frame.
     """
 
     field: FieldRecord

@@ -18,7 +18,7 @@ from models.retraining.split import Split
 RECIPE = Recipe(dropout=0.2, l2=3e-3, learning_rate=4e-3, epochs=14, anneal=True, epoch_rows=6400)
 # Weights in a batch, where the site's labels together weigh 1.
 FACTORY_WEIGHT = 0.5
-MOST_PRESUMED_WEIGHT = 0.15
+MOST_PRESUMED_WEIGHT = 0.2
 MOST_FEATURES = 256  # wider ones are reduced by PCA
 UNSEEN_EVERY = 6  # of the factory's examples, kept back to notice forgetting
 VOTERS = 500
