@@ -120,7 +120,8 @@ class BeadReader:
         sample = centres[:: len(centres) // BATCH + 1]
         for _ in range(4):
             judged = judge(self.classifier, refocus_patches(hologram, sample, distance_um))
-            errors = judged.defocus_um2[judged.probabilities[:, NOTHING] < 0.5]
+            real = judged.probabilities[:, NOTHING] < 0.5
+            errors = judged.defocus_um2[real if real.any() else ~real]  # far off, none looks real
             error = float(np.median(errors)) if len(errors) else 0.0
             distance_um -= error / hologram.optics.wavelength_um
             if abs(error) < 2 * IN_FOCUS_UM2:

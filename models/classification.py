@@ -12,7 +12,7 @@ from models.labels import BACKGROUND, CELL_LABELS
 from models.runner import Network
 
 BATCH = 32  # fixed, so that the interpreter never reallocates
-DOUBT = 0.95  # below this confidence a patch is also judged turned and mirrored
+DOUBT = 0.8  # below this confidence a patch is also judged turned and mirrored
 
 # The network's classes: label, kind, and beads on or in the object.
 CLASSES = (

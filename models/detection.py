@@ -8,7 +8,7 @@ from calibration.frame import Image
 from calibration.refocus import Overview
 from models.runner import Network
 
-THRESHOLD = -1.2  # a logit; generous, because the classifier rejects what is not there
+THRESHOLD = -2.0  # a logit; generous, because the classifier rejects what is not there
 BAND_PIXELS = 1_500_000  # of the overview at a time, which bounds the network's memory
 HALO = 8  # rows that the network looks beyond a pixel
 
