@@ -10,7 +10,7 @@ from calibration.frame import Counts, Field, Frame, Image, select_plane
 from calibration.off_axis.background import curvature, enlarge, level, shrink
 from calibration.off_axis.refocus import find_defocus, refocus
 from calibration.off_axis.sideband import Sideband, demodulate
-from calibration.off_axis.unwrapping import raise_sunken, unwrap
+from calibration.off_axis.unwrapping import raise_sunken, unwrap, wrap
 from calibration.optics import Optics
 from calibration.propagation import phasor
 
@@ -64,6 +64,30 @@ def recover(frame: Frame, optics: Optics) -> PhaseMap:
         sign * distance_um + 0.0,
         sideband.radius / optics.sample_pitch_um,
     )
+
+
+def from_phase(phase: Counts, step_px: float) -> PhaseMap:
+    """Another program's phase map, in radians, brought to the same state on a grid of `step_px`."""
+    if phase.dtype.kind != "f":
+        raise InvalidFrame("not_a_phase_map", "it holds whole numbers")
+    phase = phase.astype(np.float32, copy=False)
+    sample = phase[::4]
+    if (
+        np.abs(wrap(np.diff(sample))).mean() > 0.7
+        or np.array_equal(sample, np.rint(sample))
+        and sample.any()
+    ):
+        raise InvalidFrame("not_a_phase_map", "its values are counts or degrees")
+    if np.ptp(phase) < 2 * np.pi + 0.05 and np.abs(np.diff(phase)).max() > 1.5 * np.pi:
+        phase = unwrap(phase)
+    if step_px > 1.5:  # against aliasing
+        phase = cv2.GaussianBlur(phase, (0, 0), 0.3 * step_px)
+    scale = 1 / step_px
+    small = cv2.resize(phase, None, fx=scale, fy=scale, interpolation=cv2.INTER_CUBIC)
+    unsigned = np.asarray(small, np.float32)
+    unsigned -= curvature(phasor(unsigned))
+    unsigned *= polarity(unsigned)
+    return PhaseMap(np.ones_like(unsigned), settle(unsigned), unsigned, step_px, (0, 0), 0, np.inf)
 
 
 def settle(phase: Image) -> Image:

@@ -11,6 +11,8 @@ TILE_PX = 160
 BAND = 0.6  # of the tile's spectrum; the wave is oversampled, so the rest is nearly empty
 STEPS = (1.5, 3.5, 6, 9, 13, 18, 25, 34, 46, 62, 84, 112)  # in depths of field
 LEAST_GAIN = 0.12
+SHORT_MOVE = 5.0
+LEAST_SHORT_GAIN = 0.3
 
 
 def find_defocus(wave: Field, pitch_um: float, wavelength_um: float) -> float:
@@ -37,8 +39,10 @@ def find_defocus(wave: Field, pitch_um: float, wavelength_um: float) -> float:
         return 0.0
     distances_um = np.linspace(distances_um[best - 1], distances_um[best + 1], 9)[1:-1]
     scores = marks(distances_um)
-    sharper = scores.min() < (1 - LEAST_GAIN) * unmoved
-    return float(distances_um[np.argmin(scores)]) if sharper else 0.0
+    distance_um = float(distances_um[np.argmin(scores)])
+    # Cells lie at slightly different depths, so a short move must earn more than a long one.
+    gain = LEAST_GAIN if abs(distance_um) > SHORT_MOVE * depth_um else LEAST_SHORT_GAIN
+    return distance_um if scores.min() < (1 - gain) * unmoved else 0.0
 
 
 def refocus(wave: Field, pitch_um: float, wavelength_um: float, distance_um: float) -> Field:

@@ -16,6 +16,7 @@ OVERSAMPLING = 1.38  # of the band: a steep wall must span pixels to be unwrappe
 LOWEST_CARRIER = 0.025  # cycles per pixel
 NYQUIST_GUARD = 0.06
 LEAST_PROMINENCE = 25
+FADE_PX = 24
 LEAST_VISIBILITY = 0.004
 
 
@@ -46,6 +47,7 @@ def demodulate(
     shape = [_padded(size) for size in counts.shape]
     padded = np.zeros(shape, np.float32)
     np.subtract(counts, np.float32(mean), out=padded[: counts.shape[0], : counts.shape[1]])
+    _fade_edges(padded[: counts.shape[0], : counts.shape[1]])
     spectrum = fft.rfft2(padded, overwrite_x=True)
     sideband = sideband or _locate(spectrum, abs(mean) * math.sqrt(counts.size), optics)
     return _cut(spectrum, sideband, counts.shape), sideband
@@ -54,6 +56,14 @@ def demodulate(
 def _padded(size: int) -> int:
     """An even, fast length, with a gap that keeps opposite edges from bleeding into each other."""
     return int(16 * fft.next_fast_len(math.ceil((size + 12) / 16), real=True))
+
+
+def _fade_edges(image: Image) -> None:
+    """Take the local brightness out of the rim: as a step, it would leak into every sideband."""
+    fade = (np.cos(np.linspace(0, np.pi / 2, FADE_PX, dtype=np.float32)) ** 2)[:, None]
+    for side in (image, image[::-1], image.T, image.T[::-1]):
+        rim = side[:FADE_PX]
+        rim -= fade[: len(rim)] * cv2.blur(rim.mean(axis=0, keepdims=True), (31, 1))
 
 
 def _locate(spectrum: Field, zero_order: float, optics: Optics) -> Sideband:

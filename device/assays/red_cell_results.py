@@ -68,6 +68,7 @@ class CellMaps:
     margin: NDArray[np.float32]
     step_px: float
     frame_shape: tuple[int, int]
+    origin_px: tuple[float, float] = (0.0, 0.0)
 
 
 @dataclass(frozen=True)

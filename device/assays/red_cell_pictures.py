@@ -1,0 +1,81 @@
+"""Pictures of a red-cell field: its label image, its overlay and its volume histogram."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from calibration.frame import Image
+from calibration.off_axis.recovery import to_frame
+from device.assays.red_cell_results import CellMaps, RedCellField
+
+MEASURED_RGB, COUNTED_RGB, BAR_RGB = (80, 200, 255), (255, 170, 40), (0, 90, 200)
+BLACK, WHITE = (0, 0, 0), (255, 255, 255)
+BIN_FL, BINS = 5, 40
+
+
+def label_image(field: RedCellField) -> NDArray[np.uint16]:
+    """The frame's size; `objects[i]` is i + 1, and the background 0."""
+    maps = field.maps
+    zones = _full(maps, maps.zones.astype(np.float32), cv2.INTER_NEAREST)
+    return np.asarray(zones * (_full(maps, maps.margin, cv2.INTER_LINEAR) > 0), np.uint16)
+
+
+def overlay(field: RedCellField) -> NDArray[np.uint8]:
+    """RGB, the size of the frame: the phase, with each cell outlined and numbered."""
+    maps = field.maps
+    top_rad = max(float(np.percentile(maps.phase[::3, ::3], 99.8)), 1.5)
+    grey = 25 + _full(maps, maps.phase, cv2.INTER_LINEAR) * (200 / top_rad)
+    picture = cv2.cvtColor(grey.clip(0, 255).astype(np.uint8), cv2.COLOR_GRAY2RGB)
+    labels = label_image(field)
+    rim = np.ones((3, 3) if maps.step_px < 2 else (5, 5), np.uint8)
+    outline = (cv2.morphologyEx(labels, cv2.MORPH_GRADIENT, rim) > 0) & (labels > 0)
+    colours = [BLACK, *(MEASURED_RGB if cell.measured else COUNTED_RGB for cell in field.objects)]
+    picture[outline] = np.array(colours, np.uint8)[labels[outline]]
+    for number, cell in enumerate(field.objects if maps.step_px > 1.1 else (), 1):
+        _write(picture, str(number), cell.x_px - 4.5 * len(str(number)), cell.y_px + 4, WHITE)
+    _write(
+        picture, "Research use only. Blue: measured. Orange: counted.", 4, len(picture) - 6, WHITE
+    )
+    return np.asarray(picture, np.uint8)
+
+
+def volume_histogram(fields: Sequence[RedCellField]) -> NDArray[np.uint8]:
+    """RGB. The last bar also holds every larger cell."""
+    volumes = [cell.volume_fl or 0 for field in fields for cell in field.objects if cell.measured]
+    counts = np.bincount([min(int(v / BIN_FL), BINS - 1) for v in volumes], minlength=BINS)
+    picture = np.full((400, 680, 3), 255, np.uint8)
+    left, base, bar, tall = 50, 340, 15, 280
+    for index in np.flatnonzero(counts).tolist():
+        top = base - round(tall * counts[index] / counts.max())
+        cv2.rectangle(
+            picture,
+            (left + bar * index + 1, top),
+            (left + bar * index + bar - 1, base),
+            BAR_RGB,
+            -1,
+        )
+    cv2.polylines(
+        picture,
+        [np.array([[left, base - tall], [left, base], [left + bar * BINS, base]], np.int32)],
+        False,
+        BLACK,
+    )
+    for index in range(0, BINS + 1, 4):
+        _write(picture, f"{index * BIN_FL:^3}", left + bar * index - 13, base + 18, BLACK)
+    _write(picture, f"{counts.max():>4}", 10, base - tall + 5, BLACK)
+    _write(picture, f"{len(volumes)} measured cells. Research use only.", left, 30, BLACK)
+    _write(picture, "Volume (fL), estimated at a fixed haemoglobin concentration", 120, 385, BLACK)
+    return picture
+
+
+def _full(maps: CellMaps, image: Image, how: int) -> Image:
+    return to_frame(image, maps.step_px, maps.origin_px, maps.frame_shape, how)
+
+
+def _write(
+    picture: cv2.typing.MatLike, text: str, x: float, y: float, colour: tuple[int, int, int]
+) -> None:
+    corner = round(x), round(y)
+    cv2.putText(picture, text, corner, cv2.FONT_HERSHEY_SIMPLEX, 0.45, colour, 1, cv2.LINE_AA)

@@ -1,0 +1,97 @@
+"""Each segmented cell's position, outline and integrated phase."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from calibration.frame import Image
+from calibration.off_axis.background import enlarge, shrink, swell
+from models.segmentation.encoding import PITCH_UM
+from models.segmentation.segmenter import Segmentation
+
+LEAST_AREA_UM2 = 11.0
+SKIRT_PX = 3  # blur carries some of a cell's phase this far past its outline
+FOREIGN_RAD = 0.6
+
+
+@dataclass(frozen=True)
+class Blob:
+    """One cell on the network's grid. `overlap` is the share of its area that lies on another."""
+
+    zone: int
+    x: float
+    y: float
+    area_um2: float
+    phase_rad_um2: float
+    circularity: float
+    on_border: bool
+    overlap: float
+
+
+def level_between(phase: Image, segmentation: Segmentation) -> Image:
+    """Take the last of the swell out, now that the cells are known. It would bias every volume."""
+    objects = ((segmentation.margin > 0) | (np.abs(phase) > FOREIGN_RAD)).view(np.uint8)
+    clear = (cv2.dilate(objects, _disc(SKIRT_PX)) == 0).astype(np.float32)
+    weights = shrink(clear)
+    ground = swell(shrink(phase * clear) / np.maximum(weights, 1e-3), weights, 4.0)
+    return phase - enlarge(ground, phase.shape)
+
+
+def find_blobs(phase: Image, segmentation: Segmentation) -> list[Blob]:
+    """Phase adds where cells overlap, and the watershed halves the overlap: each cell gains about as
+    much of its neighbour as it loses to it, and the sum over a clump is exact.
+    """
+    inside = segmentation.margin > 0
+    labels = segmentation.zones * inside
+    bins = segmentation.count + 1
+    at = np.flatnonzero(labels)
+    owners = labels.ravel()[at]
+    rows, columns = np.divmod(at, labels.shape[1])
+    areas = np.bincount(owners, minlength=bins)
+    x, y, overlap = (
+        np.bincount(owners, values, bins) / np.maximum(areas, 1)
+        for values in (columns, rows, segmentation.overlap.ravel()[at])
+    )
+    skirted = np.flatnonzero(cv2.dilate(inside.view(np.uint8), _disc(SKIRT_PX)).view(bool))
+    sums = np.bincount(segmentation.zones.ravel()[skirted], phase.ravel()[skirted], bins)
+    cut = set(np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]]).tolist())
+    return [
+        Blob(
+            zone,
+            float(x[zone]),
+            float(y[zone]),
+            float(areas[zone] * PITCH_UM**2),
+            float(sums[zone] * PITCH_UM**2),
+            _circularity(labels, zone, round(x[zone]), round(y[zone])),
+            zone in cut,
+            float(overlap[zone]),
+        )
+        for zone in range(1, bins)
+        if areas[zone] * PITCH_UM**2 >= LEAST_AREA_UM2
+    ]
+
+
+def foreign_area_um2(phase: Image, segmentation: Segmentation) -> float:
+    """The area of objects, thicker than a speck, that were not taken for red cells."""
+    cells = ((segmentation.margin > 0) & (segmentation.zones > 0)).view(np.uint8)
+    others = (np.abs(phase) > FOREIGN_RAD) & (cv2.dilate(cells, _disc(5)) == 0)
+    solid = cv2.morphologyEx(others.view(np.uint8), cv2.MORPH_OPEN, np.ones((7, 7), np.uint8))
+    return cv2.countNonZero(solid) * PITCH_UM**2
+
+
+def _circularity(labels: NDArray[np.int32], zone: int, x: int, y: int) -> float:
+    """4πA/P² of the outline, smoothed so that pixel steps add no length."""
+    cell = labels[max(y - 40, 0) : y + 40, max(x - 40, 0) : x + 40] == zone
+    outlines, _ = cv2.findContours(cell.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    points = max(outlines, key=len, default=np.zeros((1, 1, 2)))[:, 0].astype(np.float32)
+    ring = np.concatenate([points[-1:], points, points[:1]])
+    points = (ring[:-2] + ring[1:-1] + ring[2:]) / 3
+    perimeter = cv2.arcLength(points, closed=True)
+    return min(1.0, 4 * math.pi * cv2.contourArea(points) / max(perimeter, 1) ** 2)
+
+
+def _disc(radius_px: int) -> cv2.typing.MatLike:
+    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius_px + 1,) * 2)

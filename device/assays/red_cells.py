@@ -1,0 +1,167 @@
+"""The red-cell assay: an off-axis hologram, or a phase map, to separate cells and their sizes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import cv2
+import numpy as np
+
+from calibration.errors import InvalidFrame
+from calibration.frame import Counts, Frame, Image, select_plane
+from calibration.off_axis.recovery import PhaseMap, from_phase, recover, settle
+from calibration.optics import Optics
+from device.assays.quality import check_exposure
+from device.assays.red_cell_indices import summarise
+from device.assays.red_cell_results import CellMaps, RedCell, RedCellField, RedCellSettings
+from device.assays.red_cell_sizes import Blob, find_blobs, foreign_area_um2, level_between
+from models.card import ModelSet
+from models.runner import Network
+from models.segmentation.encoding import NETWORK_FILE, PITCH_UM
+from models.segmentation.segmenter import Segmentation, segment
+
+MOST_CLIPPED = 0.25  # good fringes swing to the top of the range
+LEAST_SIDE_UM = 12.0
+MOST_AREA_MM2 = 1.0
+LEAST_RESOLVED_PER_UM = 0.3
+WETTEST_PATH_UM = 0.19  # a wet disc averages 0.12 µm of path, a dried cell over 0.22
+LIKELY_AREA_UM2 = (20.0, 100.0)
+LIKELY_HAEMOGLOBIN_PG = (10.0, 60.0)
+TOUCHED_OVERLAP = 0.02
+STACKED_OVERLAP = 0.45
+PATCH_PX = 48
+
+
+class RedCellAssay:
+    name = "red-cells"
+
+    def __init__(self, model_set: ModelSet, settings: RedCellSettings | None = None) -> None:
+        self.model = model_set.identity
+        self._model_set = model_set
+        self._settings = settings or RedCellSettings()
+        self._network = Network(model_set.files[NETWORK_FILE])
+
+    def analyse(self, frame: Frame, optics: Optics) -> RedCellField:
+        plane = select_plane(frame, optics)
+        check_exposure(plane.frame, MOST_CLIPPED)
+        self._check_optics(plane.frame.counts.shape, plane.optics)
+        phase_map = recover(frame, optics)
+        if phase_map.resolved_per_um < LEAST_RESOLVED_PER_UM:
+            raise InvalidFrame("carrier_too_low")
+        return self._measure(phase_map, frame.counts.shape, optics)
+
+    def analyse_phase(self, phase: Counts, optics: Optics) -> RedCellField:
+        """`phase` is in radians, wrapped or not, level or not."""
+        self._check_optics(phase.shape, optics)
+        return self._measure(
+            from_phase(phase, PITCH_UM / optics.sample_pitch_um), phase.shape, optics
+        )
+
+    def summary(self, fields: Sequence[RedCellField]) -> dict[str, Any]:
+        return summarise(fields, self._settings)
+
+    def _check_optics(self, shape: tuple[int, ...], optics: Optics) -> None:
+        pitch_um = optics.sample_pitch_um
+        self._model_set.require_in_range(
+            wavelength_nm=optics.wavelength_nm, sample_pitch_um=pitch_um
+        )
+        height_um, width_um = shape[0] * pitch_um, shape[1] * pitch_um
+        if min(height_um, width_um) < LEAST_SIDE_UM or height_um * width_um > MOST_AREA_MM2 * 1e6:
+            raise InvalidFrame("field_size", f"it is {width_um:.0f}×{height_um:.0f} µm")
+
+    def _measure(self, phase_map: PhaseMap, shape: tuple[int, ...], optics: Optics) -> RedCellField:
+        step_px = PITCH_UM / optics.sample_pitch_um
+        phase, segmentation, sign = self._upright(phase_map, step_px)
+        phase = level_between(phase, segmentation)
+        blobs = find_blobs(phase, segmentation)
+        withheld = self._judge(blobs, foreign_area_um2(phase, segmentation), optics)
+        numbers = np.zeros(segmentation.count + 1, np.int32)
+        numbers[[blob.zone for blob in blobs]] = np.arange(1, len(blobs) + 1)
+        maps = CellMaps(
+            phase,
+            numbers.take(segmentation.zones),
+            segmentation.margin,
+            step_px,
+            (shape[0], shape[1]),
+            phase_map.origin_px,
+        )
+        return RedCellField(
+            round(sign * phase_map.distance_um, 1) + 0.0,
+            shape[0] * shape[1] * optics.sample_pitch_um**2 / 1e6,
+            tuple(self._cell(blob, maps, optics, withheld) for blob in blobs),
+            withheld,
+            _patches(phase, blobs),
+            maps,
+        )
+
+    def _upright(self, phase_map: PhaseMap, step_px: float) -> tuple[Image, Segmentation, int]:
+        """Recovery chooses the sideband without knowing red cells; the network may overrule it."""
+        scale = phase_map.step_px / step_px
+        phase = _rescaled(phase_map.phase, scale)
+        segmentation = segment(self._network, phase)
+        if segmentation.inverted_share > 0.2 or not segmentation.count:
+            other_phase = _rescaled(settle(-phase_map.unsigned), scale)
+            other = segment(self._network, other_phase)
+            if other.count > segmentation.count and other.inverted_share < 0.2:
+                return other_phase, other, -1
+        return phase, segmentation, 1
+
+    def _judge(self, blobs: list[Blob], foreign_um2: float, optics: Optics) -> str | None:
+        """Refuse a field of something else; return why a field of red cells gives no indices."""
+        cells_um2 = sum(blob.area_um2 for blob in blobs)
+        if foreign_um2 > max(3 * cells_um2, 60):
+            raise InvalidFrame("not_red_cells")
+        if self._settings.dried:
+            return "dried_smear"
+        whole = [blob for blob in blobs if not blob.on_border]
+        typical = [blob for blob in whole if blob.overlap < TOUCHED_OVERLAP] or whole
+        if not typical:
+            return None
+        area_um2 = np.median([blob.area_um2 for blob in typical])
+        paths_um3 = np.array([_path_um3(blob, optics) for blob in typical])
+        if np.median(paths_um3 / [blob.area_um2 for blob in typical]) > WETTEST_PATH_UM:
+            return "dried_smear"
+        mass_pg = np.median(paths_um3) / RedCellSettings.alpha_um3_per_pg
+        likely = (
+            LIKELY_AREA_UM2[0] <= area_um2 <= LIKELY_AREA_UM2[1]
+            and LIKELY_HAEMOGLOBIN_PG[0] <= mass_pg <= LIKELY_HAEMOGLOBIN_PG[1]
+        )
+        return None if likely and foreign_um2 <= 0.5 * cells_um2 else "doubtful_cells"
+
+    def _cell(self, blob: Blob, maps: CellMaps, optics: Optics, withheld: str | None) -> RedCell:
+        x_px, y_px = (
+            (place + 0.5) * maps.step_px - 0.5 + origin
+            for place, origin in zip((blob.x, blob.y), maps.origin_px, strict=True)
+        )
+        path_um3 = _path_um3(blob, optics)
+        cell = RedCell(
+            round(x_px, 2),
+            round(y_px, 2),
+            round(blob.area_um2, 2),
+            round(path_um3 / self._settings.index_step, 2),
+            round(path_um3 / self._settings.alpha_um3_per_pg, 3),
+            round(blob.circularity, 3),
+            blob.on_border,
+            blob.overlap >= TOUCHED_OVERLAP,
+            measured=not blob.on_border and blob.overlap < STACKED_OVERLAP and path_um3 > 0.5,
+        )
+        return (
+            replace(cell, volume_fl=None, haemoglobin_pg=None, measured=False) if withheld else cell
+        )
+
+
+def _path_um3(blob: Blob, optics: Optics) -> float:
+    """λ/2π · ∫φ dA."""
+    return blob.phase_rad_um2 * optics.wavelength_um / (2 * math.pi)
+
+
+def _rescaled(phase: Image, scale: float) -> Image:
+    rescaled = cv2.resize(phase, None, fx=scale, fy=scale, interpolation=cv2.INTER_CUBIC)
+    return np.asarray(rescaled, np.float32)
+
+
+def _patches(phase: Image, blobs: list[Blob]) -> Image:
+    padded = np.pad(phase, PATCH_PX // 2)
+    patches = [padded[round(b.y) :, round(b.x) :][:PATCH_PX, :PATCH_PX] for b in blobs]
+    return np.array(patches, np.float32).reshape(-1, PATCH_PX, PATCH_PX)

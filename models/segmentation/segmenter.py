@@ -1,0 +1,67 @@
+"""Phase to separate cells: the network's maps, then a watershed from each cell's interior."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from calibration.frame import Image
+from models.runner import Network
+from models.segmentation.encoding import CHANNELS, PITCH_UM, STRIDE, encode
+
+LEAST_MARKER_UM2 = 2.0
+FLOOD_UM = 3.0  # from a marker; what lies farther is not that cell
+LEAST_CERTAINTY = 0.8  # logit
+
+
+@dataclass(frozen=True)
+class Segmentation:
+    """`zones` numbers the ground that each marker floods, from 1; cells are where `margin` > 0.
+
+    `inverted_share` is how much of what looked like cells was upside down.
+    """
+
+    zones: NDArray[np.int32]
+    count: int
+    margin: Image
+    overlap: NDArray[np.bool_]
+    inverted_share: float
+
+
+def segment(network: Network, phase: Image) -> Segmentation:
+    """`phase` is in radians, on a grid of `PITCH_UM`."""
+    height, width = phase.shape
+    padded = np.pad(phase, [(0, -size % STRIDE) for size in phase.shape], mode="edge")
+    (logits,) = network.run(encode(padded)[None])
+    coarse = dict(zip(CHANNELS, cv2.split(logits[0]), strict=True))
+    margin, interior, overlap = (
+        np.asarray(cv2.resize(coarse[name], padded.shape[::-1])[:height, :width], np.float32)
+        for name in ("cell", "interior", "overlap")
+    )
+    upright, inverted = (np.count_nonzero(coarse[name] > 0) for name in ("cell", "inverted"))
+    zones, count = watershed(_markers(interior))
+    return Segmentation(zones, count, margin, overlap > 0, inverted / max(upright + inverted, 1))
+
+
+def watershed(markers: NDArray[np.bool_]) -> tuple[NDArray[np.int32], int]:
+    """The marker-controlled watershed of the distance from the markers, and the number of basins.
+
+    On that relief each basin is the ground nearest to one marker, so a labelled distance transform
+    floods it without a queue. The markers are cells less an even rim, so basins meet where cells do.
+    """
+    if not markers.any():
+        return np.zeros(markers.shape, np.int32), 0
+    distance, basins = cv2.distanceTransformWithLabels((~markers).view(np.uint8), cv2.DIST_L2, 5)
+    zones = np.asarray(basins, np.int32)
+    zones[distance > FLOOD_UM / PITCH_UM] = 0
+    return zones, int(zones.max())
+
+
+def _markers(interior: Image) -> NDArray[np.bool_]:
+    """Confident interiors, less the specks. A doubtful neck between two cells falls away."""
+    confident = (interior > LEAST_CERTAINTY).view(np.uint8)
+    _, cores, stats, _ = cv2.connectedComponentsWithStats(confident)
+    large = stats[:, cv2.CC_STAT_AREA] * PITCH_UM**2 >= LEAST_MARKER_UM2
+    large[0] = False
+    return np.asarray(large.take(cores))
