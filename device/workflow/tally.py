@@ -9,8 +9,8 @@ from device.assays.results import BeadField, BeadObject
 from device.workflow.repeats import Points
 from models.labels import CELL_LABELS
 
-# A clump this large is the size of a cell, and may be a cell buried in beads.
-CELL_SIZED_CLUMP = 4
+# The classifier counts a clump up to here; one so large may be a cell buried in beads.
+CELL_SIZED_CLUMP = 3
 
 
 @dataclass(frozen=True, eq=False)

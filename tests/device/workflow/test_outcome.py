@@ -53,7 +53,7 @@ def test_the_whole_interval_must_clear_the_margin(margin, outcome):
         ({}, {"positive": 0, "free_beads": 0}, "too_few_beads"),
         ({"rejected": 86}, None, "too_many_rejected"),
         ({}, {"rejected": 86, "kind": "several_cells"}, "too_many_rejected"),
-        ({}, {"rejected": 86, "kind": "bead_clump", "beads": 5}, "too_many_rejected"),
+        ({}, {"rejected": 86, "kind": "bead_clump", "beads": 3}, "too_many_rejected"),
     ],
 )
 def test_an_unsound_slide_gives_invalid_and_no_number(control, marker, code):
