@@ -34,6 +34,7 @@ COMMANDS = {
     "label": "import, export or list the labels of cells",
     "retrain": "learn from the labels; a model is activated only if it is better",
     "model": "list the bead models, roll back, or install one",
+    "study": "compare the papers' methods with ours (workstation)",
     "train": "rebuild the model sets (workstation)",
 }
 

@@ -1,7 +1,6 @@
 """`holocyte train`: rebuild the model sets from a seed, on a workstation."""
 
 import argparse
-import importlib.util
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,9 +10,12 @@ from device.assays.bead_trial import run_trial, trial_frames
 from device.assays.beads import BeadAssay
 from device.cli import options
 from device.cli.output import emit
+from device.cli.simulate import BEAD_OPTICS
+from device.cli.workstation import add_backbone_option, refuse_optics, require_train_extra
 from models.card import ModelSet, write_set
 
 TRIAL_FRAMES = 100
+METHODS = ("ours", "vgg-pca-mlp")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,18 +23,35 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, default=Path("trained"), metavar="DIR")
     parser.add_argument("--seed", type=options.whole(0, 2**32 - 1), default=0, metavar="N")
     parser.add_argument("--quick", action="store_true", help="a poor model, to check the tools")
+    parser.add_argument("--method", choices=METHODS, help="the second is the bead paper's")
+    add_backbone_option(parser)
+    options.add_optics_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    if importlib.util.find_spec("tensorflow") is None:
-        raise BadSetting("no_tensorflow")
-    for assay in [args.assay] if args.assay else ASSAYS:
+    require_train_extra()
+    by_paper = args.method == METHODS[1] or args.backbone is not None
+    if not by_paper:
+        refuse_optics(args, f"--method {METHODS[1]}")
+    elif args.assay == "red-cells" or args.method == METHODS[0]:
+        raise BadSetting("study_options", f"a VGG serves only {METHODS[1]}, for beads")
+    for assay in ["beads"] if by_paper else [args.assay] if args.assay else ASSAYS:
         work = args.out / "work" / f"{assay}-{args.seed}{'-quick' * args.quick}"
-        model_set = _beads(args, work)
+        model_set = _vgg_beads(args) if by_paper else _beads(args, work)
         write_set(model_set, args.out / assay)
         record = {"assay": assay, "folder": str(args.out / assay), "model": model_set.identity}
         emit(args, {**record, "accuracy": model_set.card["accuracy"]}, f"Wrote {args.out / assay}")
     return 0
+
+
+def _vgg_beads(args: argparse.Namespace) -> ModelSet:
+    optics = options.chosen_optics(args, **BEAD_OPTICS)
+    from device.studies.cache import Cache
+    from device.studies.vgg_set import train_vgg_set
+    from models.training.vgg import load_vgg
+
+    cache = Cache(args.out / "work" / METHODS[1])
+    return train_vgg_set(load_vgg(args.backbone), optics, args.seed, args.quick, cache)
 
 
 def _beads(args: argparse.Namespace, work: Path) -> ModelSet:

@@ -1,0 +1,118 @@
+"""`holocyte study`: rerun a paper's comparison beside our own method, on a workstation."""
+
+import argparse
+import contextlib
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from calibration.errors import BadSetting, UnreadableFile
+from device.assays.assay import open_assay
+from device.cli import options
+from device.cli.actions import add_actions
+from device.cli.output import emit
+from device.cli.workstation import add_backbone_option, refuse_optics, require_train_extra
+from device.studies.cache import Cache
+from models.card import load_set
+
+EFFORTS = {
+    "quick": "little data and training, to check the tools",
+    "thorough": "as many splits, epochs and steps as the paper; hours",
+}
+
+Outcome = tuple[list[tuple[dict[str, Any], str]], str]  # each result with its text; the report
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    action = add_actions(parser)
+    beads = action("beads", "count beads by the paper's methods and by ours", _beads)
+    beads.add_argument("--labels", type=Path, metavar="CSV", help="default: simulated frames")
+    options.add_correction_options(beads)
+    cells = action("red-cells", "outline red cells by the paper's methods and by ours", _red_cells)
+    cells.add_argument("--phase-maps", type=Path, metavar="DIR", help="default: simulated frames")
+    cells.add_argument("--masks", type=Path, metavar="DIR", help="named as the phase maps are")
+    for one in (beads, cells):
+        one.add_argument("--out", type=Path, default=Path("study"), metavar="DIR")
+        efforts = one.add_mutually_exclusive_group()
+        for effort, meaning in EFFORTS.items():
+            flag = f"--{effort}"
+            efforts.add_argument(
+                flag, dest="effort", action="store_const", const=effort, help=meaning
+            )
+        one.add_argument("--seed", type=options.whole(0, 2**32 - 1), default=0, metavar="N")
+        one.add_argument("--model", type=Path, metavar="DIR", help="a model set to score as ours")
+        add_backbone_option(one)
+        options.add_optics_options(one)
+
+
+def run(args: argparse.Namespace) -> int:
+    require_train_extra()
+    with _writing(), contextlib.redirect_stdout(sys.stderr):
+        name, (results, report) = args.action(args, Cache(args.out / "cache"))
+        path = args.out / f"{name}-{args.effort}.html" if args.effort else args.out / f"{name}.html"
+        path.write_text(report, "utf-8", "replace")
+    for record, text in results:
+        emit(args, {**record, "report": str(path)}, text)
+    print(f"Wrote {path}", file=sys.stderr)
+    return 0
+
+
+@contextlib.contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        yield
+    except UnreadableFile:
+        raise
+    except OSError as error:
+        raise UnreadableFile("cannot_write", str(error)) from error
+
+
+def _beads(args: argparse.Namespace, cache: Cache) -> tuple[str, Outcome]:
+    from device.cli.label import frame_opener
+    from device.learning.label_csv import read_labels
+    from device.studies import bead_samples, bead_table, bead_tasks
+
+    effort = bead_tasks.EFFORTS[args.effort or "standard"]
+    assay = open_assay("beads", load_set("beads", args.model))
+    if args.labels:
+        rows, bad_rows = read_labels(args.labels)
+        samples = list(bead_table.table_samples(rows, bad_rows, frame_opener(args, rows)))
+    else:
+        refuse_optics(args, "--labels")
+        samples = list(
+            bead_samples.simulated_samples(cache, args.seed, effort.frames, effort.shape)
+        )
+    splits = bead_tasks.checked_splits([one.labels for one in samples], effort.splits, args.seed)
+
+    from device.studies import bead_report, beads  # TensorFlow takes seconds: only for sound data
+    from models.training.vgg import load_vgg
+
+    study = beads.run_study(samples, splits, assay, load_vgg(args.backbone), effort, cache)
+    results = [(record, bead_report.describe(record)) for record in bead_report.records(study)]
+    return "beads", (results, bead_report.report(study, str(args.labels or "simulation")))
+
+
+def _red_cells(args: argparse.Namespace, cache: Cache) -> tuple[str, Outcome]:
+    from device.studies import red_cell_maps
+
+    if (args.phase_maps is None) != (args.masks is None):
+        raise BadSetting("study_options", "--phase-maps and --masks need each other")
+    effort = red_cell_maps.EFFORTS[args.effort or "standard"]
+    model_set = load_set("red-cells", args.model)
+    if args.phase_maps:
+        optics = options.chosen_optics(args)
+        maps = list(red_cell_maps.folder_maps(args.phase_maps, args.masks, optics))
+    else:
+        refuse_optics(args, "--phase-maps")
+        maps = list(red_cell_maps.simulated_maps(cache, args.seed, effort))
+    train, test = red_cell_maps.split_maps(maps, args.seed)
+
+    from device.studies import red_cell_report, red_cells
+    from models.training.vgg import load_vgg
+
+    vgg = load_vgg(args.backbone or "vgg16")
+    study = red_cells.run_study(train, test, model_set, vgg, effort, cache)
+    results = [(one, red_cell_report.describe(one)) for one in red_cell_report.records(study)]
+    source = str(args.phase_maps or "simulation")
+    return "red-cells", (results, red_cell_report.report(study, source))

@@ -1,0 +1,51 @@
+"""A report as one HTML file that needs no other. Every text is escaped here."""
+
+import base64
+import io
+from collections.abc import Iterable, Sequence
+from html import escape
+from typing import Any
+
+STYLE = """
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 68rem; margin: 2rem auto; padding: 0 1rem }
+table { border-collapse: collapse; margin: 1rem 0; font-variant-numeric: tabular-nums }
+th, td { padding: .2rem .7rem; border-bottom: 1px solid #ccc; text-align: right }
+th:first-child, td:first-child { text-align: left }
+figure { margin: 1.5rem 0 } img { max-width: 100% } figcaption { color: #444 }
+"""
+
+
+def page(title: str, parts: Iterable[str]) -> str:
+    head = f'<meta charset="utf-8"><title>{escape(title)}</title><style>{STYLE}</style>'
+    body = "\n".join([f"<h1>{escape(title)}</h1>", paragraph("Research use only."), *parts])
+    return f'<!doctype html>\n<html lang="en"><head>{head}</head><body>\n{body}\n</body></html>\n'
+
+
+def heading(text: str) -> str:
+    return f"<h2>{escape(text)}</h2>"
+
+
+def paragraph(text: str) -> str:
+    return f"<p>{escape(text)}</p>"
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    def line(tag: str, cells: Sequence[object]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
+
+    return "\n".join(
+        ["<table>", line("th", columns), *(line("td", row) for row in rows), "</table>"]
+    )
+
+
+def picture(figure: Any, caption: str) -> str:
+    """A Matplotlib figure, embedded."""
+    png = io.BytesIO()
+    figure.savefig(png, format="png", dpi=110)
+    source = "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
+    text = escape(caption)
+    return f'<figure><img alt="{text}" src="{source}"><figcaption>{text}</figcaption></figure>'
+
+
+def number(value: float | None, layout: str) -> str:
+    return "–" if value is None else format(value, layout)
