@@ -1,11 +1,15 @@
 """The red-cell assay's settings, and what it finds in one frame."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from calibration.errors import BadSetting
+
+if TYPE_CHECKING:
+    from calibration.instrument import Instrument
 
 # Wide enough for any real specimen, narrow enough to catch a value typed in the wrong unit.
 PLAUSIBLE = {
@@ -35,6 +39,12 @@ class RedCellSettings:
         if (self.chamber_depth_um is None) != (self.dilution is None):
             detail = "a count per microlitre needs both the chamber depth and the dilution"
             raise BadSetting("bad_red_cell_setting", detail)
+
+    @classmethod
+    def of(cls, instrument: "Instrument", dried: bool = False) -> "RedCellSettings":
+        stated = instrument.red_cells
+        alpha = stated.refraction_increment_um3_per_pg
+        return cls(alpha, stated.index_step, dried, stated.chamber_depth_um, stated.dilution)
 
 
 @dataclass(frozen=True)

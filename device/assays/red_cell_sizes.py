@@ -1,7 +1,7 @@
 """Each segmented cell's position, outline and integrated phase."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -14,6 +14,7 @@ from models.segmentation.segmenter import Segmentation
 
 LEAST_AREA_UM2 = 11.0
 SKIRT_PX = 3  # blur carries some of a cell's phase this far past its outline
+STACK_RATIO = 1.55
 FOREIGN_RAD = 0.6
 
 
@@ -71,6 +72,21 @@ def find_blobs(phase: Image, segmentation: Segmentation) -> list[Blob]:
         )
         for zone in range(1, bins)
         if areas[zone] * PITCH_UM**2 >= LEAST_AREA_UM2
+    ]
+
+
+def mark_stacks(blobs: list[Blob]) -> list[Blob]:
+    """Two cells squarely on each other have one outline, but twice the mass and twice the height.
+
+    A large cell is no higher than the others and a round one no heavier, so neither is marked.
+    """
+    whole = [(b.phase_rad_um2, b.phase_rad_um2 / b.area_um2) for b in blobs if not b.on_border]
+    if not whole:
+        return blobs
+    mass, height = STACK_RATIO * np.median(whole, axis=0)
+    return [
+        replace(b, overlap=1.0) if b.phase_rad_um2 > max(mass, height * b.area_um2) else b
+        for b in blobs
     ]
 
 

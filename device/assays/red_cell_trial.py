@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from calibration.errors import InvalidFrame
 from calibration.simulation.red_cell_fields import Blood
 from calibration.simulation.red_cell_frames import PAPER_OPTICS, Rig, simulate_red_cell_frame
 from device.assays.red_cell_pictures import label_image
@@ -26,13 +27,17 @@ def run_trial(assay: RedCellAssay, seed: int, frames: int) -> dict[str, Any]:
         rig = Rig(carrier=(carrier[0], carrier[1]), curvature_rad=rng.uniform(-30, 30), seed=index)
         blood = Blood(mcv_fl=mcv_fl, rdw_percent=rng.uniform(11, 18))
         made = simulate_red_cell_frame(rng, blood=blood, rig=rig)
-        field = assay.analyse(replace(made.frame, reference=None), PAPER_OPTICS)
-        labels, truth = label_image(field), made.truth
+        truth = made.truth
+        try:
+            fields = [assay.analyse(replace(made.frame, reference=None), PAPER_OPTICS)]
+        except InvalidFrame:  # every cell of a refused frame counts as missed
+            fields = []
+        labels = label_image(fields[0]) if fields else np.zeros_like(truth.labels, np.uint16)
         dices.append(dice(labels, truth.labels))
         cut = tuple(number for number, cell in enumerate(truth.cells, 1) if cell.on_border)
         splits.append(splitting_errors(labels, truth.labels, cut))
         volumes = np.array([cell.volume_fl for cell in truth.cells if not cell.on_border])
-        summary = assay.summary([field])
+        summary = assay.summary(fields)
         mcv_errors.append(100 * ((summary["mcv_fl"] or 0) / volumes.mean() - 1))
         rdw_errors.append(
             (summary["rdw_percent"] or 0) - 100 * volumes.std(ddof=1) / volumes.mean()

@@ -15,7 +15,13 @@ from calibration.optics import Optics
 from device.assays.quality import check_exposure
 from device.assays.red_cell_indices import summarise
 from device.assays.red_cell_results import CellMaps, RedCell, RedCellField, RedCellSettings
-from device.assays.red_cell_sizes import Blob, find_blobs, foreign_area_um2, level_between
+from device.assays.red_cell_sizes import (
+    Blob,
+    find_blobs,
+    foreign_area_um2,
+    level_between,
+    mark_stacks,
+)
 from models.card import ModelSet
 from models.runner import Network
 from models.segmentation.encoding import NETWORK_FILE, PITCH_UM
@@ -75,6 +81,7 @@ class RedCellAssay:
         phase, segmentation, sign = self._upright(phase_map, step_px)
         phase = level_between(phase, segmentation)
         blobs = find_blobs(phase, segmentation)
+        blobs = mark_stacks(blobs)
         withheld = self._judge(blobs, foreign_area_um2(phase, segmentation), optics)
         numbers = np.zeros(segmentation.count + 1, np.int32)
         numbers[[blob.zone for blob in blobs]] = np.arange(1, len(blobs) + 1)

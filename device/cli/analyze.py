@@ -15,6 +15,7 @@ from device.cli import options
 from device.cli.field_files import FieldFiles
 from device.cli.model_option import chosen_set
 from device.cli.output import emit
+from device.cli.red_cell_options import add_red_cell_options, chosen_settings
 from device.cli.wording import describe_analysis
 
 SUFFIXES = {".tif", ".tiff", ".png", ".bmp", ".jpg", ".jpeg", ".npy", ".dng"}
@@ -33,12 +34,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     options.add_optics_options(parser)
     options.add_correction_options(parser)
+    add_red_cell_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     name = options.chosen_assay(args)
     reader = options.FrameReader.chosen(args, options.chosen_optics(args))
-    assay = open_assay(name, chosen_set(args, name), detector=args.detector)
+    settings = chosen_settings(args, name)
+    assay: Any = open_assay(name, chosen_set(args, name), settings, args.detector)
     names = list(_expanded(args))
     outputs = FieldFiles(args.out, names) if args.out else None
     failed = False
@@ -55,7 +58,10 @@ def run(args: argparse.Namespace) -> int:
         }
         try:
             frame, optics = reader.read(Path(file))
-            field = assay.analyse(frame, optics)
+            if args.phase:
+                field = assay.analyse_phase(frame.counts, optics)
+            else:
+                field = assay.analyse(frame, optics)
             if outputs:
                 outputs.write(Path(file), field, frame, optics)
             record["distance_um"] = field.distance_um

@@ -15,6 +15,7 @@ from calibration.errors import UnreadableFile
 from calibration.frame import Frame
 from calibration.optics import Optics
 from device.assays import bead_pictures
+from device.assays.red_cell_results import RedCell, RedCellField
 from device.assays.results import BeadField, BeadObject
 
 ENDINGS = (".overlay.png", ".cells.csv", ".labels.tif", ".volumes.png")
@@ -37,8 +38,22 @@ class FieldFiles:
                 _write_table(self._folder / f"{stem}.cells.csv", BeadObject, field.objects)
                 picture = bead_pictures.overlay(field, frame, optics)
                 _write_picture(self._folder / f"{stem}.overlay.png", picture)
+            else:
+                self._write_red_cells(stem, field)
         except OSError as error:
             raise UnreadableFile("cannot_write", str(error)) from error
+
+    def _write_red_cells(self, stem: str, field: RedCellField) -> None:
+        import tifffile  # not at start-up: most calls write nothing
+
+        from device.assays.red_cell_pictures import label_image, overlay, volume_histogram
+
+        _write_table(self._folder / f"{stem}.cells.csv", RedCell, field.objects)
+        _write_picture(self._folder / f"{stem}.overlay.png", overlay(field))
+        _write_picture(self._folder / f"{stem}.volumes.png", volume_histogram([field]))
+        tifffile.imwrite(
+            self._folder / f"{stem}.labels.tif", label_image(field), compression="zlib"
+        )
 
     def _claim(self, stem: str) -> str:
         while len(stem.encode(errors="surrogateescape")) > LONGEST_STEM_BYTES:

@@ -12,6 +12,7 @@ from calibration.errors import BadSetting, InvalidFrame, UnreadableFile
 from calibration.flat_field import Hologram
 from calibration.focus import find_focus
 from calibration.frame import Frame, Image, select_plane
+from calibration.off_axis.recovery import full_size, recover
 from calibration.optics import Optics
 from calibration.phase_retrieval import retrieve_object
 from device import faults
@@ -42,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
     }
     try:
         frame, optics = reader.read(Path(args.file))
-        planes, distance_um = _inline(frame, optics)
+        planes, distance_um = (_inline if args.geometry == "inline" else _off_axis)(frame, optics)
         _write(args.out, planes, optics.sample_pitch_um)
     except (InvalidFrame, UnreadableFile) as error:
         record |= faults.refusal(error)
@@ -70,6 +71,12 @@ def _inline(frame: Frame, optics: Optics) -> tuple[Image, float]:
     )
     field = parts.view(np.complex64)[..., 0]
     return np.stack([np.abs(field), np.angle(field)]), distance_um
+
+
+def _off_axis(frame: Frame, optics: Optics) -> tuple[Image, float]:
+    check_exposure(select_plane(frame, optics).frame, most_clipped=0.25)
+    phase_map = recover(frame, optics)
+    return np.stack(full_size(phase_map, frame.counts.shape)), phase_map.distance_um
 
 
 def _write(path: Path, planes: Image, pitch_um: float) -> None:

@@ -13,14 +13,18 @@ import tifffile
 from calibration.errors import BadSetting, UnreadableFile
 from calibration.frame import Frame
 from calibration.optics import Optics
+from calibration.simulation import red_cell_frames
 from calibration.simulation.bead_frames import Slide, simulate_bead_frame
 from calibration.simulation.inline_rig import Rig
 from calibration.simulation.particles import STAINS
+from calibration.simulation.red_cell_fields import Blood
 from device.assays.assay import ASSAYS
 from device.cli import options
 from device.cli.output import emit
 
 BEAD_OPTICS = {"wavelength_nm": 420.0, "pixel_um": 2.24, "distance_um": 1000.0}
+RED_CELL_OPTICS = {"wavelength_nm": 682.0, "pixel_um": 6.45, "magnification": 40.0}
+UM2_PER_RED_CELL = 182.0  # 70 cells in the paper's field
 SIDES_PX = (64, 5000)
 MOST_CELLS = 5000
 
@@ -42,6 +46,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--bead-um", type=float, default=6.0, metavar="N", help="3 to 12; default 6"
     )
+    parser.add_argument("--mcv-fl", type=float, default=90.0, metavar="N", help="of red cells")
+    parser.add_argument("--dried", action="store_true", help="red cells in a dried smear")
     options.add_optics_options(parser)
 
 
@@ -49,11 +55,12 @@ def run(args: argparse.Namespace) -> int:
     assay = options.chosen_assay(args, default="beads")
     if args.out.is_dir() and any(args.out.iterdir()):
         raise BadSetting("cannot_write", f"{args.out} is not empty")
+    make = _beads if assay == "beads" else _red_cells
     truth: Truth = []
     try:
         for index in range(args.frames):
             path = args.out / "frames" / f"{index:04}.tif"
-            frame, optics, objects = _beads(np.random.default_rng([args.seed, index]), args)
+            frame, optics, objects = make(np.random.default_rng([args.seed, index]), args)
             path.parent.mkdir(parents=True, exist_ok=True)
             tifffile.imwrite(path, frame.counts)
             if index == 0:
@@ -87,6 +94,20 @@ def _beads(rng: np.random.Generator, args: argparse.Namespace) -> tuple[Frame, O
         for t in made.truth
     ]
     return made.frame, optics, truth
+
+
+def _red_cells(rng: np.random.Generator, args: argparse.Namespace) -> tuple[Frame, Optics, Truth]:
+    optics = options.chosen_optics(args, **RED_CELL_OPTICS)
+    if optics.bayer or not 0.03 <= optics.sample_pitch_um <= 0.35:
+        raise BadSetting("bad_optics", "red cells need a mono sensor with 0.03 to 0.35 µm a pixel")
+    if not 40 <= args.mcv_fl <= 150:
+        raise BadSetting("bad_red_cell_setting", f"--mcv-fl is {args.mcv_fl:g}, not 40 to 150")
+    width, height = args.size or (700, 700)
+    usual = min(round(width * height * optics.sample_pitch_um**2 / UM2_PER_RED_CELL), MOST_CELLS)
+    blood = Blood(usual if args.cells is None else args.cells, args.mcv_fl, dried=args.dried)
+    rig = red_cell_frames.Rig(seed=args.seed)
+    made = red_cell_frames.simulate_red_cell_frame(rng, optics, (height, width), blood, rig)
+    return made.frame, optics, [asdict(cell) for cell in made.truth.cells]
 
 
 def _as_options(optics: Optics) -> str:

@@ -5,9 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from calibration.errors import BadSetting
+from device.assays import red_cell_trial
 from device.assays.assay import ASSAYS
 from device.assays.bead_trial import run_trial, trial_frames
 from device.assays.beads import BeadAssay
+from device.assays.red_cells import RedCellAssay
 from device.cli import options
 from device.cli.output import emit
 from device.cli.simulate import BEAD_OPTICS
@@ -37,7 +39,8 @@ def run(args: argparse.Namespace) -> int:
         raise BadSetting("study_options", f"a VGG serves only {METHODS[1]}, for beads")
     for assay in ["beads"] if by_paper else [args.assay] if args.assay else ASSAYS:
         work = args.out / "work" / f"{assay}-{args.seed}{'-quick' * args.quick}"
-        model_set = _vgg_beads(args) if by_paper else _beads(args, work)
+        ours = _beads if assay == "beads" else _red_cells
+        model_set = _vgg_beads(args) if by_paper else ours(args, work)
         write_set(model_set, args.out / assay)
         record = {"assay": assay, "folder": str(args.out / assay), "model": model_set.identity}
         emit(args, {**record, "accuracy": model_set.card["accuracy"]}, f"Wrote {args.out / assay}")
@@ -52,6 +55,17 @@ def _vgg_beads(args: argparse.Namespace) -> ModelSet:
 
     cache = Cache(args.out / "work" / METHODS[1])
     return train_vgg_set(load_vgg(args.backbone), optics, args.seed, args.quick, cache)
+
+
+def _red_cells(args: argparse.Namespace, work: Path) -> ModelSet:
+    from models.training.red_cells import FULL, QUICK, train_segmenter
+
+    model_set = train_segmenter(args.seed, QUICK if args.quick else FULL, work)
+    trial = red_cell_trial.run_trial(
+        RedCellAssay(model_set), args.seed, 2 if args.quick else TRIAL_FRAMES
+    )
+    accuracy = {"measured_on": "simulation", **trial}
+    return replace(model_set, card={**model_set.card, "accuracy": accuracy})
 
 
 def _beads(args: argparse.Namespace, work: Path) -> ModelSet:
