@@ -5,13 +5,16 @@ import numpy as np
 
 from calibration.errors import InvalidFrame
 from calibration.flat_field import Hologram
+from calibration.frame import Image
 from calibration.refocus import OVERVIEW_UM, Overview
 from models.bead_reader import Reading
 from models.classification import CLASSES
 from models.detection import Points
 
-MOST_PER_MM2 = 400
-MOST_BLUR_UM = 3.2
+MOST_PER_MM2 = 300
+MOST_BLUR_UM = 2.75
+MOST_SMEAR = 1.3  # detail in the sharpest direction over that in the softest
+SMEAR_OBJECTS = (12, 48)  # fewer may line up by chance; more add nothing
 LEAST_GAIN = 0.45
 MOST_NOISE = 0.14  # of the background, in one pixel
 DARK_SPOT = -0.45  # refocused contrast that only an object reaches
@@ -50,9 +53,12 @@ def check_crowding(candidates: int, area_mm2: float) -> None:
 def check_reading(hologram: Hologram, overview: Overview, reading: Reading) -> None:
     kinds = np.array([kind for _, kind, _ in CLASSES])[reading.classes]
     familiar = ~np.isin(kinds, ("debris", "several_cells"))
-    if _unexplained(hologram, overview, reading.centres_px[familiar]):
+    blurred = reading.blur_um > MOST_BLUR_UM  # then nothing looks familiar, and blur is the cause
+    if not blurred and _unexplained(overview, reading.centres_px[familiar]):
         raise InvalidFrame("not_a_suspension")
     check_imaging(hologram, reading.blur_um, reading.gain)
+    if _smeared(reading.patches[familiar]):
+        raise InvalidFrame("moved")
 
 
 def check_imaging(hologram: Hologram, blur_um: float, gain: float) -> None:
@@ -65,12 +71,27 @@ def check_imaging(hologram: Hologram, blur_um: float, gain: float) -> None:
         raise InvalidFrame("faint_fringes")
 
 
-def _unexplained(hologram: Hologram, overview: Overview, centres_px: Points) -> bool:
-    """Whether most of what refocuses dark lies away from every cell and bead."""
-    inside = np.s_[3:-3, 3:-3]  # objects at the very edge are not listed
-    dark = (overview.field[..., 0] < DARK_SPOT).view(np.uint8)
-    total = np.count_nonzero(dark[inside])
-    for x, y in np.rint((centres_px - overview.origin_px) / overview.step_px).astype(int).tolist():
+def _smeared(patches: Image) -> bool:
+    """Whether the objects' pooled structure tensor is more lopsided than chance makes it."""
+    if len(patches) < SMEAR_OBJECTS[0]:
+        return False
+    middles = patches[:: len(patches) // SMEAR_OBJECTS[1] + 1, 6:-6, 6:-6, 0]
+    slopes = np.stack(np.gradient(middles, axis=(1, 2)), 1).reshape(len(middles), 2, -1)
+    tensors = slopes @ slopes.swapaxes(1, 2)
+    softest, sharpest = np.linalg.eigvalsh((tensors.T / np.einsum("nii->n", tensors)).sum(axis=2))
+    return bool(sharpest / softest > MOST_SMEAR + 2 / len(middles) ** 0.5)
+
+
+def _unexplained(overview: Overview, centres_px: Points) -> bool:
+    """Whether the refocused frame is unlike particles in clear liquid.
+
+    Those refocus dark, and most of what is dark lies on a cell or a bead.
+    """
+    real = np.ascontiguousarray(overview.field[3:-3, 3:-3, 0])  # edge objects are not listed
+    dark = (real < DARK_SPOT).view(np.uint8)
+    total, bright = np.count_nonzero(dark), np.count_nonzero(real > -1.3 * DARK_SPOT)
+    spots = np.rint((centres_px - overview.origin_px) / overview.step_px).astype(int) - 3
+    for x, y in spots.tolist():
         cv2.circle(dark, (x, y), round(OBJECT_REACH_UM / OVERVIEW_UM), (0.0,), cv2.FILLED)
-    left = np.count_nonzero(dark[inside])
-    return bool(left > 0.5 * total and left > max(0.003 * dark.size, 25))
+    left = np.count_nonzero(dark)
+    return bool(bright > 0.4 * total + 12 or left > max(0.5 * total, 0.003 * dark.size, 25))

@@ -18,6 +18,7 @@ FAULTS = (
         "The sample is out of focus.",
         "Seat the slide flat, clean the sensor, and check the stated distance.",
     ),
+    Fault("moved", "The sample moved during the exposure.", "Let it settle, then press again."),
     Fault(
         "faint_fringes",
         "The fringes are too faint to count beads.",

@@ -140,10 +140,12 @@ def veiled(frame):
         (lambda frame: Frame(0 * frame.counts + 1500), {"no_fringes"}),
         (lambda frame: Frame(frame.reference), {"no_fringes", "out_of_focus"}),
         (lambda frame: Frame(cv2.GaussianBlur(frame.counts, (0, 0), 2.5)), {"out_of_focus"}),
+        (lambda frame: Frame(cv2.blur(frame.counts, (6, 1))), {"moved"}),
+        (lambda frame: Frame(4095 - frame.counts), {"not_a_suspension"}),
         (veiled, {"faint_fringes"}),
         (lambda frame: Frame(frame.counts[:20]), {"too_small"}),
         (lambda frame: simulated(Slide(300, (1,), 500), shape=(250, 250)).frame, {"overcrowded"}),
-        (printed_text, {"no_fringes", "out_of_focus", "not_a_suspension"}),
+        (printed_text, {"no_fringes", "out_of_focus", "overcrowded", "not_a_suspension"}),
     ],
 )
 def test_a_spoilt_frame_is_invalid_with_its_cause(assay, sound, spoil, codes):
