@@ -11,7 +11,7 @@ from models.bead_reader import Reading
 from models.classification import CLASSES
 from models.detection import Points
 
-MOST_PER_MM2 = 300
+MOST_PER_MM2 = 270
 MOST_BLUR_UM = 2.75
 MOST_SMEAR = 1.3  # detail in the sharpest direction over that in the softest
 SMEAR_OBJECTS = (12, 48)  # fewer may line up by chance; more add nothing
@@ -44,10 +44,10 @@ def pixel_noise(hologram: Hologram) -> float:
     return float(np.median(steps)) / 0.954
 
 
-def check_crowding(candidates: int, area_mm2: float) -> None:
-    most = MOST_PER_MM2 * area_mm2
-    if candidates > most + 2 * most**0.5:
-        raise InvalidFrame("overcrowded", f"{candidates / area_mm2:.0f} objects per mm²")
+def check_crowding(objects: int, area_mm2: float, allowance: float = 1.0) -> None:
+    most = allowance * MOST_PER_MM2 * area_mm2
+    if objects > most + 2 * most**0.5:
+        raise InvalidFrame("overcrowded", f"{objects / area_mm2:.0f} objects per mm²")
 
 
 def check_reading(hologram: Hologram, overview: Overview, reading: Reading) -> None:
@@ -89,9 +89,9 @@ def _unexplained(overview: Overview, centres_px: Points) -> bool:
     """
     real = np.ascontiguousarray(overview.field[3:-3, 3:-3, 0])  # edge objects are not listed
     dark = (real < DARK_SPOT).view(np.uint8)
-    total, bright = np.count_nonzero(dark), np.count_nonzero(real > -1.3 * DARK_SPOT)
+    total, bright = np.count_nonzero(dark), np.count_nonzero(real > -DARK_SPOT)
     spots = np.rint((centres_px - overview.origin_px) / overview.step_px).astype(int) - 3
     for x, y in spots.tolist():
         cv2.circle(dark, (x, y), round(OBJECT_REACH_UM / OVERVIEW_UM), (0.0,), cv2.FILLED)
     left = np.count_nonzero(dark)
-    return bool(bright > 0.4 * total + 12 or left > max(0.5 * total, 0.003 * dark.size, 25))
+    return bool(bright > 0.5 * total + 8 or left > max(0.5 * total, 0.003 * dark.size, 25))

@@ -44,8 +44,11 @@ class BeadAssay:
         self._set.require_in_range(distance_um=distance_um)
 
         overview, centres = self.reader.find(hologram, distance_um)
-        bead_quality.check_crowding(len(centres), area_mm2)
+        bead_quality.check_crowding(
+            len(centres), area_mm2, allowance=2
+        )  # some candidates are false
         reading = self.reader.read(hologram, centres, distance_um)
+        bead_quality.check_crowding(len(reading.classes), area_mm2)
         bead_quality.check_reading(hologram, overview, reading)
 
         in_file = reading.centres_px * plane.step + (plane.x0, plane.y0)
