@@ -17,7 +17,7 @@ def curvature(wave: Field) -> Image:
     """The quadratic phase whose slope most of the frame shares. Needs no unwrapping."""
     blocks = tuple(max(4, min(size // 6, 40)) for size in wave.shape[::-1])
     slopes = []
-    for turned in (wave[:, 1:] * wave[:, :-1].conj(), wave[1:] * wave[:-1].conj()):
+    for turned in (wave[::2, 1:] * wave[::2, :-1].conj(), wave[1:, ::2] * wave[:-1, ::2].conj()):
         parts = cv2.resize(turned[..., None].view(np.float32), blocks, interpolation=cv2.INTER_AREA)
         slopes.append(np.arctan2(parts[..., 1], parts[..., 0]).ravel())
     y, x = (np.arange(size, dtype=np.float32) - (size - 1) / 2 for size in wave.shape)
@@ -34,7 +34,7 @@ def curvature(wave: Field) -> Image:
     design = np.hstack([[one, zero, 2 * at_x, at_y, zero], [zero, one, zero, at_x, 2 * at_y]]).T
     slope = np.concatenate(slopes)
     weights = np.ones_like(slope)
-    for _ in range(10):
+    for _ in range(8):
         terms = _solve(design, slope, weights)
         misfit = np.abs(slope - design @ terms)
         weights = 1 / (1 + (misfit / (np.median(misfit) + 1e-6)) ** 2)
@@ -45,9 +45,7 @@ def curvature(wave: Field) -> Image:
 def level(phase: Image) -> Image:
     """Bring the ground between the objects to zero. The objects must be the higher."""
     coarse = shrink(phase)
-    roughness = shrink(cv2.morphologyEx(phase, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)))
-    calm = np.percentile(roughness, 15) + 1e-3
-    flat = 1 / (1 + (roughness / (1.6 * calm)) ** 4)
+    flat = calmness(phase, 15, 1.6)
     ground = _polynomial_ground(coarse, flat)
     for width_rad in (0.35, 0.25, 0.2):
         residual = wrap(coarse - ground)
@@ -56,14 +54,22 @@ def level(phase: Image) -> Image:
     return np.asarray(phase - enlarge(ground, phase.shape))
 
 
+def calmness(phase: Image, percentile: float, factor: float = 1.0) -> Image:
+    """For each block, 1 where the phase is flat, falling to 0 past `factor` times a usual slope."""
+    rise = cv2.morphologyEx(phase, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    slope = shrink(np.asarray(rise, np.float32))
+    squared = np.square(slope / (factor * (float(np.percentile(slope, percentile)) + 1e-3)))
+    return np.asarray(1 / (1 + squared * squared), np.float32)
+
+
 def swell(values: Image, weights: Image, sigma: float) -> Image:
     """A weighted local mean, which bridges wide gaps from farther away."""
     sums = np.dstack([values * weights, weights]).astype(np.float32)
     near = cv2.GaussianBlur(sums, (0, 0), sigma, borderType=cv2.BORDER_CONSTANT)
     small = cv2.resize(sums, [-(-n // 4) for n in values.shape[::-1]], interpolation=cv2.INTER_AREA)
     small = cv2.GaussianBlur(small, (0, 0), sigma * 0.75, borderType=cv2.BORDER_CONSTANT)
-    near += 0.05 * cv2.resize(small, values.shape[::-1])
-    return np.asarray(near[..., 0] / (near[..., 1] + 1e-5), np.float32)
+    both = near + 0.05 * cv2.resize(small, values.shape[::-1])
+    return np.asarray(both[..., 0] / (both[..., 1] + 1e-5), np.float32)
 
 
 def shrink(image: Image) -> Image:
@@ -83,7 +89,7 @@ def _polynomial_ground(coarse: Image, flat: Image) -> Image:
     basis = np.kron(down[::stride], across[::stride])
     values, flat = coarse[::stride, ::stride].ravel(), flat[::stride, ::stride].ravel()
     highest = 4 if min(coarse.shape) > 48 else 2  # in a small frame, more would fit the object
-    weights = flat
+    weights: NDArray[np.floating] = flat
     for order in (0, 2, 2, 2, 2, highest, highest, highest):
         design = basis[:, orders <= order]
         residual = values - design @ _solve(design, values, weights)

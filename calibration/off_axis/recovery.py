@@ -7,10 +7,10 @@ import numpy as np
 
 from calibration.errors import InvalidFrame
 from calibration.frame import Counts, Field, Frame, Image, select_plane
-from calibration.off_axis.background import curvature, enlarge, level, shrink
+from calibration.off_axis.background import calmness, curvature, enlarge, level, shrink
 from calibration.off_axis.refocus import find_defocus, refocus
 from calibration.off_axis.sideband import Sideband, demodulate
-from calibration.off_axis.unwrapping import raise_sunken, unwrap, wrap
+from calibration.off_axis.unwrapping import fill_craters, raise_sunken, unwrap, wrap
 from calibration.optics import Optics
 from calibration.propagation import phasor
 
@@ -20,7 +20,7 @@ LEAST_COHERENCE = 0.45
 
 @dataclass(frozen=True)
 class PhaseMap:
-    """Pixel j is centred on (j + 0.5)·step_px - 0.5 + origin_px of the frame; `origin_px` is (x, y).
+    """Pixel j is centred on (j + 0.5)·step_px - 0.5 + origin_px (x, y) of the frame.
 
     `unsigned` is the phase before its sign was chosen and its ground levelled.
     """
@@ -72,10 +72,8 @@ def from_phase(phase: Counts, step_px: float) -> PhaseMap:
         raise InvalidFrame("not_a_phase_map", "it holds whole numbers")
     phase = phase.astype(np.float32, copy=False)
     sample = phase[::4]
-    if (
-        np.abs(wrap(np.diff(sample))).mean() > 0.7
-        or np.array_equal(sample, np.rint(sample))
-        and sample.any()
+    if np.abs(wrap(np.diff(sample))).mean() > 0.7 or (
+        np.array_equal(sample, np.rint(sample)) and sample.any()
     ):
         raise InvalidFrame("not_a_phase_map", "its values are counts or degrees")
     if np.ptp(phase) < 2 * np.pi + 0.05 and np.abs(np.diff(phase)).max() > 1.5 * np.pi:
@@ -92,7 +90,9 @@ def from_phase(phase: Counts, step_px: float) -> PhaseMap:
 
 def settle(phase: Image) -> Image:
     """Level the ground, and lift the steep cells that unwrapped below it."""
-    return raise_sunken(level(phase))
+    levelled = level(phase)
+    lifted = raise_sunken(levelled)
+    return levelled if lifted is levelled else fill_craters(lifted)
 
 
 def polarity(phase: Image) -> int:
@@ -102,13 +102,11 @@ def polarity(phase: Image) -> int:
     surroundings. That holds however much of the frame is covered, which skewness does not.
     """
     coarse = shrink(phase)
-    slope = shrink(cv2.morphologyEx(phase, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)))
-    calm = 1 / (1 + (slope / (np.percentile(slope, 25) + 1e-3)) ** 4)
     relief = (coarse - cv2.blur(cv2.blur(coarse, (15, 15)), (15, 15)))[2:-2, 2:-2]
     if not relief.size:
         return 1
     spread = float(relief.std()) + 1e-6
-    calm = calm[2:-2, 2:-2]
+    calm = calmness(phase, 25)[2:-2, 2:-2]
     sunk = -float((relief * calm).sum() / calm.sum()) / spread
     skew = float((relief**2 * relief).mean()) / spread**3
     return 1 if sunk + 0.15 * np.clip(skew, -2, 2) >= 0 else -1

@@ -10,9 +10,9 @@ from calibration.propagation import phase_lag_per_um, phasor, propagate, squared
 TILE_PX = 160
 BAND = 0.6  # of the tile's spectrum; the wave is oversampled, so the rest is nearly empty
 STEPS = (1.5, 3.5, 6, 9, 13, 18, 25, 34, 46, 62, 84, 112)  # in depths of field
-LEAST_GAIN = 0.12
+LEAST_GAIN = 0.07
 SHORT_MOVE = 5.0
-LEAST_SHORT_GAIN = 0.3
+LEAST_SHORT_GAIN = 0.27
 
 
 def find_defocus(wave: Field, pitch_um: float, wavelength_um: float) -> float:
@@ -28,8 +28,9 @@ def find_defocus(wave: Field, pitch_um: float, wavelength_um: float) -> float:
     def marks(distances_um: Image) -> Image:
         waves = spectrum * phasor(lag * -distances_um.astype(np.float32)[:, None, None])
         amplitudes = np.abs(fft.ifft2(waves, overwrite_x=True))
-        amplitudes /= amplitudes.mean(axis=(1, 2), keepdims=True)
-        return np.array([cv2.norm(a, cv2.blur(a, (15, 15)), cv2.NORM_L2) for a in amplitudes])
+        # The blur drops speckle and the dark rims that steep cells have even in focus.
+        moments = np.array([cv2.meanStdDev(cv2.blur(a, (3, 3))) for a in amplitudes])
+        return np.asarray(moments[:, 1, 0, 0] / moments[:, 0, 0, 0], np.float32)
 
     depth_um = 8 * pitch_um**2 / wavelength_um
     distances_um = depth_um * np.array([*(-step for step in STEPS[::-1]), 0, *STEPS])
@@ -39,7 +40,10 @@ def find_defocus(wave: Field, pitch_um: float, wavelength_um: float) -> float:
         return 0.0
     distances_um = np.linspace(distances_um[best - 1], distances_um[best + 1], 9)[1:-1]
     scores = marks(distances_um)
-    distance_um = float(distances_um[np.argmin(scores)])
+    best = min(max(int(np.argmin(scores)), 1), len(scores) - 2)
+    before, least, after = (scores[best - 1 : best + 2] ** 2).tolist()
+    vertex = np.clip((before - after) / (2 * max(before - 2 * least + after, 1e-12)), -1, 1)
+    distance_um = float(distances_um[best] + vertex * (distances_um[1] - distances_um[0]))
     # Cells lie at slightly different depths, so a short move must earn more than a long one.
     gain = LEAST_GAIN if abs(distance_um) > SHORT_MOVE * depth_um else LEAST_SHORT_GAIN
     return distance_um if scores.min() < (1 - gain) * unmoved else 0.0

@@ -69,16 +69,18 @@ def _fade_edges(image: Image) -> None:
 def _locate(spectrum: Field, zero_order: float, optics: Optics) -> Sideband:
     """The strongest patch of the spectrum that stands clear of the zero order's round skirt."""
     shape = min(spectrum.shape[0] // 2, 160), min(spectrum.shape[1] // 2, 80)
-    power = fft.fftshift(np.square(np.abs(spectrum[:, :-1])), axes=0)
-    power = cv2.resize(power, shape[::-1], interpolation=cv2.INTER_AREA)
+    power = np.abs(spectrum[:, :-1])
+    power = cv2.resize(np.square(power, out=power), shape[::-1], interpolation=cv2.INTER_AREA)
+    power = fft.fftshift(power, axes=0)
     power = np.hstack([power[::-1, ::-1], power])
-    y, x = ((np.arange(size) + 0.5) / size - 0.5 for size in power.shape)
-    y, x = np.meshgrid(y, x, indexing="ij")
-    radius = np.hypot(x, y)
+    y, x = ((np.arange(size, dtype=np.float32) + 0.5) / size - 0.5 for size in power.shape)
+    y = y[:, None]
+    radius = np.sqrt(x * x + y * y)
     rings = (radius * min(power.shape)).astype(int)
-    order = np.lexsort((power.ravel(), rings.ravel()))
+    # Each ring's median, from one sort: the ring's number leads the key and the power follows.
+    keys = np.sort(100.0 * rings + np.log1p(power), axis=None)
     sizes = np.bincount(rings.ravel())
-    skirt = power.ravel()[order][np.cumsum(sizes) - sizes // 2 - 1][rings]
+    skirt = np.expm1(keys[np.cumsum(sizes) - sizes // 2 - 1] % 100).astype(np.float32)[rings]
 
     smooth = cv2.GaussianBlur(power, (5, 5), 1.2, borderType=cv2.BORDER_REFLECT)
     # Pixel patterns (colour mosaics, odd and even rows) lie where a wave is its own twin.
@@ -88,15 +90,16 @@ def _locate(spectrum: Field, zero_order: float, optics: Optics) -> Sideband:
     if not usable.any():
         raise InvalidFrame("no_carrier")
     # Stray reflections make strong coarse fringes; a carrier is set fine enough to hold an image.
-    peak = np.argmax(smooth * usable * np.minimum(radius / 0.12, 1) ** 3)
-    centre_x, centre_y = float(x.flat[peak]), float(y.flat[peak])
+    fineness = np.minimum(radius / 0.12, 1)
+    row, column = divmod(int(np.argmax(smooth * usable * fineness**2 * fineness)), len(x))
+    centre_x, centre_y = float(x[column]), float(y[row, 0])
     for _ in range(6):  # curvature spreads the carrier into a plateau: move to its middle
         dx, dy = (x - centre_x + 0.5) % 1 - 0.5, (y - centre_y + 0.5) % 1 - 0.5
         room = min(math.hypot(centre_x, centre_y), float(_twin_distance(centre_x, centre_y)))
         near = dx * dx + dy * dy < max(0.4 * room, 1 / shape[0]) ** 2
-        weights = power[near].astype(np.float64)
-        centre_x += float(weights @ dx[near] / weights.sum())
-        centre_y += float(weights @ dy[near] / weights.sum())
+        weights = power * near
+        centre_x += float((weights * dx).sum() / weights.sum())
+        centre_y += float((weights * dy).sum() / weights.sum())
     visibility = 2 * math.sqrt(weights.sum() / power.size) / max(zero_order, 1e-30)
     if visibility < LEAST_VISIBILITY:
         raise InvalidFrame("no_carrier")

@@ -8,7 +8,8 @@ from calibration.frame import Image
 
 TURN = np.float32(2 * np.pi)
 SUNKEN_RAD = -1.3  # deeper than any halo
-CLIFF_RAD = 1.1  # between neighbouring pixels
+CLIFF_RAD = 0.55  # from pixel to pixel
+CRATER_RAD, CRATER_WALL_RAD = 0.5, 2.0
 
 
 def wrap(phase: Image) -> Image:
@@ -48,16 +49,25 @@ def raise_sunken(phase: Image) -> Image:
     Where a cell's wall rises by over π within the resolution, the wave passes the wrong way round
     zero and the cell unwraps as a pit. A true hollow slopes gently, and stays.
     """
-    for _ in range(2):
-        sunken = (phase < SUNKEN_RAD).view(np.uint8)
-        if not sunken.any():
-            break
-        count, pits = cv2.connectedComponents(sunken, connectivity=4)
-        cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
-        shore = np.flatnonzero(sunken > cv2.erode(sunken, cross))
-        steps = cv2.morphologyEx(phase, cv2.MORPH_GRADIENT, cross).ravel()[shore] / 2
-        steep = np.bincount(pits.ravel()[shore], np.sign(steps - CLIFF_RAD / 2), count) > 0
-        if not steep.any():
-            break
-        phase = phase + (TURN * steep).astype(np.float32)[pits]
-    return phase
+    lifted = _lift(phase, SUNKEN_RAD, CLIFF_RAD)
+    return phase if lifted is phase else _lift(lifted, SUNKEN_RAD, CLIFF_RAD)
+
+
+def fill_craters(phase: Image) -> Image:
+    """Lift the top of a cell that is nearly a whole turn high, once its wall has been lifted."""
+    return _lift(phase, CRATER_RAD, CRATER_WALL_RAD)
+
+
+def _lift(phase: Image, below_rad: float, cliff_rad: float) -> Image:
+    """Add a turn to each region under `below_rad` whose shore is mostly steeper than the cliff."""
+    sunken = (phase < below_rad).view(np.uint8)
+    if not sunken.any():
+        return phase
+    cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+    shore = np.flatnonzero(sunken > cv2.erode(sunken, cross))
+    steps = cv2.morphologyEx(phase, cv2.MORPH_GRADIENT, cross).ravel()[shore] / 2
+    count, pits = cv2.connectedComponents(sunken, connectivity=4)
+    steep = np.bincount(pits.ravel()[shore], np.sign(steps - cliff_rad), count) > 0
+    if not steep.any():
+        return phase
+    return np.asarray(phase + (TURN * steep).astype(np.float32)[np.asarray(pits, np.int32)])

@@ -27,7 +27,7 @@ def draw_cell(rng: np.random.Generator, shape: str, x: Image, y: Image) -> Image
     cos, sin = np.float32(np.cos(turn)), np.float32(np.sin(turn))
     along, across = x * cos + y * sin, y * cos - x * sin
     stretch = rng.uniform(1.12, 1.35) if shape == "oval" else 1 + abs(rng.normal(0, 0.04))
-    return _PROFILES[shape](rng, along / stretch, across * stretch)
+    return _PROFILES[shape](rng, np.asarray(along / stretch), np.asarray(across * stretch))
 
 
 def _squared_radius(rng: np.random.Generator, x: Image, y: Image, spicules: float = 0) -> Image:
@@ -48,7 +48,8 @@ def _dome(radius2: Image) -> Image:
 
 def _disc(radius2: Image, centre: float) -> Image:
     """Evans and Fung's profile, in radii; their mean cell has `centre` 0.21."""
-    return _dome(radius2) * (centre + (2.21 - centre) * radius2 - 1.12 * radius2**2).clip(0.05)
+    bulge = centre + (2.21 - centre) * radius2 - 1.12 * radius2**2
+    return np.asarray(_dome(radius2) * bulge.clip(0.05))
 
 
 def _biconcave(rng: np.random.Generator, x: Image, y: Image) -> Image:
@@ -90,7 +91,7 @@ def _tilted(rng: np.random.Generator, x: Image, y: Image) -> Image:
 def _dried(rng: np.random.Generator, x: Image, y: Image) -> Image:
     """A plateau with a steep wall, and a central pallor that may be absent or nearly empty."""
     radius2 = _squared_radius(rng, x, y, rng.uniform(0, 0.05) * (rng.random() < 0.15))
-    wall = _dome(np.minimum(radius2, 1) ** rng.uniform(1.3, 4.5))
+    wall = _dome(np.asarray(np.minimum(radius2, 1) ** rng.uniform(1.3, 4.5), np.float32))
     offset2 = (x - rng.normal(0, 0.08)) ** 2 + (y * rng.uniform(0.8, 1.3)) ** 2
     pallor = np.exp(-((offset2 / rng.uniform(0.08, 0.4)) ** rng.uniform(1, 2)))
     return np.asarray(wall * (1 - 0.9 * rng.random() ** 1.5 * pallor))

@@ -15,6 +15,7 @@ from models.segmentation.segmenter import Segmentation
 LEAST_AREA_UM2 = 11.0
 SKIRT_PX = 3  # blur carries some of a cell's phase this far past its outline
 STACK_RATIO = 1.55
+FAINTEST_SHARE = 0.2  # of the usual height; fainter outlines are ripples beside dense cells
 FOREIGN_RAD = 0.6
 
 
@@ -27,6 +28,7 @@ class Blob:
     y: float
     area_um2: float
     phase_rad_um2: float
+    height_rad: float
     circularity: float
     on_border: bool
     overlap: float
@@ -37,13 +39,13 @@ def level_between(phase: Image, segmentation: Segmentation) -> Image:
     objects = ((segmentation.margin > 0) | (np.abs(phase) > FOREIGN_RAD)).view(np.uint8)
     clear = (cv2.dilate(objects, _disc(SKIRT_PX)) == 0).astype(np.float32)
     weights = shrink(clear)
-    ground = swell(shrink(phase * clear) / np.maximum(weights, 1e-3), weights, 4.0)
+    ground = swell(np.divide(shrink(phase * clear), weights.clip(1e-3)), weights, 4.0)
     return phase - enlarge(ground, phase.shape)
 
 
 def find_blobs(phase: Image, segmentation: Segmentation) -> list[Blob]:
-    """Phase adds where cells overlap, and the watershed halves the overlap: each cell gains about as
-    much of its neighbour as it loses to it, and the sum over a clump is exact.
+    """Phase adds where cells overlap, and the watershed halves the overlap: each cell gains about
+    as much of its neighbour as it loses to it, and the sum over a clump is exact.
     """
     inside = segmentation.margin > 0
     labels = segmentation.zones * inside
@@ -59,20 +61,22 @@ def find_blobs(phase: Image, segmentation: Segmentation) -> list[Blob]:
     skirted = np.flatnonzero(cv2.dilate(inside.view(np.uint8), _disc(SKIRT_PX)).view(bool))
     sums = np.bincount(segmentation.zones.ravel()[skirted], phase.ravel()[skirted], bins)
     cut = set(np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]]).tolist())
-    return [
+    blobs = [
         Blob(
             zone,
             float(x[zone]),
             float(y[zone]),
             float(areas[zone] * PITCH_UM**2),
             float(sums[zone] * PITCH_UM**2),
-            _circularity(labels, zone, round(x[zone]), round(y[zone])),
+            *_height_and_circularity(phase, labels, zone, round(x[zone]), round(y[zone])),
             zone in cut,
             float(overlap[zone]),
         )
         for zone in range(1, bins)
         if areas[zone] * PITCH_UM**2 >= LEAST_AREA_UM2
     ]
+    usual_rad = float(np.median([abs(blob.height_rad) for blob in blobs])) if blobs else 0.0
+    return [blob for blob in blobs if abs(blob.height_rad) >= FAINTEST_SHARE * usual_rad]
 
 
 def mark_stacks(blobs: list[Blob]) -> list[Blob]:
@@ -98,15 +102,22 @@ def foreign_area_um2(phase: Image, segmentation: Segmentation) -> float:
     return cv2.countNonZero(solid) * PITCH_UM**2
 
 
-def _circularity(labels: NDArray[np.int32], zone: int, x: int, y: int) -> float:
-    """4πA/P² of the outline, smoothed so that pixel steps add no length."""
-    cell = labels[max(y - 40, 0) : y + 40, max(x - 40, 0) : x + 40] == zone
+def _height_and_circularity(
+    phase: Image, labels: NDArray[np.int32], zone: int, x: int, y: int
+) -> tuple[float, float]:
+    """The median phase, and 4πA/P² of the outline, smoothed so that pixel steps add no length."""
+    window = np.s_[max(y - 36, 0) : y + 36, max(x - 36, 0) : x + 36]
+    cell = labels[window] == zone
+    heights = np.sort(phase[window][cell])
+    if not heights.size:
+        return 0.0, 0.0
     outlines, _ = cv2.findContours(cell.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
-    points = max(outlines, key=len, default=np.zeros((1, 1, 2)))[:, 0].astype(np.float32)
+    points = max(outlines, key=len)[:, 0].astype(np.float32)
     ring = np.concatenate([points[-1:], points, points[:1]])
     points = (ring[:-2] + ring[1:-1] + ring[2:]) / 3
     perimeter = cv2.arcLength(points, closed=True)
-    return min(1.0, 4 * math.pi * cv2.contourArea(points) / max(perimeter, 1) ** 2)
+    circularity = 4 * math.pi * cv2.contourArea(points) / max(perimeter, 1) ** 2
+    return float(heights[len(heights) // 2]), min(1.0, circularity)
 
 
 def _disc(radius_px: int) -> cv2.typing.MatLike:

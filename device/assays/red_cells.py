@@ -31,7 +31,7 @@ MOST_CLIPPED = 0.25  # good fringes swing to the top of the range
 LEAST_SIDE_UM = 12.0
 MOST_AREA_MM2 = 1.0
 LEAST_RESOLVED_PER_UM = 0.3
-WETTEST_PATH_UM = 0.19  # a wet disc averages 0.12 µm of path, a dried cell over 0.22
+WETTEST_PATH_UM = 0.19  # a wet disc has about 0.13 µm of path, a dried cell over 0.22
 LIKELY_AREA_UM2 = (20.0, 100.0)
 LIKELY_HAEMOGLOBIN_PG = (10.0, 60.0)
 TOUCHED_OVERLAP = 0.02
@@ -126,8 +126,9 @@ class RedCellAssay:
         if not typical:
             return None
         area_um2 = np.median([blob.area_um2 for blob in typical])
-        paths_um3 = np.array([_path_um3(blob, optics) for blob in typical])
-        if np.median(paths_um3 / [blob.area_um2 for blob in typical]) > WETTEST_PATH_UM:
+        paths_um3 = [_path_um3(blob, optics) for blob in typical]
+        height_rad = np.median([blob.height_rad for blob in typical])
+        if height_rad * optics.wavelength_um / (2 * math.pi) > WETTEST_PATH_UM:
             return "dried_smear"
         mass_pg = np.median(paths_um3) / RedCellSettings.alpha_um3_per_pg
         likely = (

@@ -50,8 +50,8 @@ def splitting_errors(
     pairs = truth.astype(np.int64).ravel() * columns + found.ravel()
     table = np.bincount(pairs, minlength=(int(truth.max()) + 1) * columns).reshape(-1, columns)
     cell_areas, region_areas = table.sum(axis=1), table.sum(axis=0)
-    cells = [cell for cell in np.flatnonzero(cell_areas) if cell and cell not in ignored]
-    regions = [region for region in np.flatnonzero(region_areas) if region]
+    cells = [cell for cell in np.flatnonzero(cell_areas).tolist() if cell and cell not in ignored]
+    regions = [region for region in np.flatnonzero(region_areas).tolist() if region]
     seen = [cell for cell in cells if 2 * table[cell, 0] < cell_areas[cell]]
     real = [region for region in regions if 2 * table[0, region] < region_areas[region]]
     region_of = {cell: 1 + int(table[cell, 1:].argmax()) for cell in seen}
@@ -61,7 +61,11 @@ def splitting_errors(
         cell
         for cell, own in region_of.items()
         if cell_of.get(own) == cell
-        and sum(table[cell, r] for r in np.flatnonzero(table[cell]) if cell_of.get(r, cell) != cell)
+        and sum(
+            table[cell, r]
+            for r in np.flatnonzero(table[cell]).tolist()
+            if cell_of.get(r, cell) != cell
+        )
         > ENCROACHING_SHARE * cell_areas[cell]
     ]
     return SplittingErrors(

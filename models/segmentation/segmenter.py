@@ -10,7 +10,7 @@ from calibration.frame import Image
 from models.runner import Network
 from models.segmentation.encoding import CHANNELS, PITCH_UM, STRIDE, encode
 
-LEAST_MARKER_UM2 = 2.0
+LEAST_MARKER_UM2 = 1.0
 FLOOD_UM = 3.0  # from a marker; what lies farther is not that cell
 LEAST_CERTAINTY = 0.8  # logit
 
@@ -39,7 +39,7 @@ def segment(network: Network, phase: Image) -> Segmentation:
         np.asarray(cv2.resize(coarse[name], padded.shape[::-1])[:height, :width], np.float32)
         for name in ("cell", "interior", "overlap")
     )
-    upright, inverted = (np.count_nonzero(coarse[name] > 0) for name in ("cell", "inverted"))
+    upright, inverted = (int(np.count_nonzero(coarse[name] > 0)) for name in ("cell", "inverted"))
     zones, count = watershed(_markers(interior))
     return Segmentation(zones, count, margin, overlap > 0, inverted / max(upright + inverted, 1))
 
@@ -48,7 +48,7 @@ def watershed(markers: NDArray[np.bool_]) -> tuple[NDArray[np.int32], int]:
     """The marker-controlled watershed of the distance from the markers, and the number of basins.
 
     On that relief each basin is the ground nearest to one marker, so a labelled distance transform
-    floods it without a queue. The markers are cells less an even rim, so basins meet where cells do.
+    floods it without a queue. Markers are cells less an even rim, so basins meet where cells do.
     """
     if not markers.any():
         return np.zeros(markers.shape, np.int32), 0
@@ -64,4 +64,4 @@ def _markers(interior: Image) -> NDArray[np.bool_]:
     _, cores, stats, _ = cv2.connectedComponentsWithStats(confident)
     large = stats[:, cv2.CC_STAT_AREA] * PITCH_UM**2 >= LEAST_MARKER_UM2
     large[0] = False
-    return np.asarray(large.take(cores))
+    return np.asarray(large.take(np.asarray(cores, np.int32)))

@@ -79,7 +79,7 @@ def _random_blood(rng: np.random.Generator, area_um2: float) -> Blood:
 
 
 def _observe(rng: np.random.Generator, path_um: Image, pitch_um: float, inverted: bool) -> Image:
-    """The phase as recovery leaves it: blurred, speckled, not quite in focus and not quite level."""
+    """The phase as recovery leaves it: blurred, speckled, and not quite sharp or level."""
     wavelength_um = rng.triangular(WAVELENGTH_NM[0], 640, WAVELENGTH_NM[1]) / 1000
     harshness = rng.random() ** 1.5
     resolved_per_um = rng.triangular(RESOLVED_PER_UM[0], 1.1, RESOLVED_PER_UM[1])
