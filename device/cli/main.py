@@ -30,6 +30,7 @@ COMMANDS = {
     "reanalyze": "analyse stored tests again; their issued results stand",
     "calibrate": "calibrate the instrument",
     "selftest": "check each part of the instrument",
+    "bench": "time both assays on this machine",
     "reset-pin": "forget a lost supervisor PIN",
     "label": "import, export or list the labels of cells",
     "retrain": "learn from the labels; a model is activated only if it is better",

@@ -12,7 +12,7 @@ from device.records.room import tests_that_fit
 from device.records.store import Store
 from device.records.verification import problems
 from device.reports.export import export
-from tests.benchmarks.timing import medians_ms
+from device.upkeep.speed import medians_ms
 from tests.device.records import stocking
 
 TESTS = 50_000

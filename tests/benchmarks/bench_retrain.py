@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 
 from device.cli.main import main as command
-from tests.benchmarks.timing import PEAK_MEMORY
+from tests.benchmarks.memory import PEAK_MEMORY
 from tests.device.learning.sites import SITES, read_table, write_table
 from tests.device.learning.trial import score
 
