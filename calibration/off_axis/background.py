@@ -42,10 +42,10 @@ def curvature(wave: Field) -> Image:
     return np.asarray((a * x + xx * x * x) + (b * y + yy * y * y)[:, None] + xy * y[:, None] * x)
 
 
-def level(phase: Image) -> Image:
+def level(phase: Image, dark: Image | None) -> Image:
     """Bring the ground between the objects to zero. The objects must be the higher."""
     coarse = shrink(phase)
-    flat = calmness(phase, 15, 1.6)
+    flat = calmness(phase, dark, 15, 1.6)
     ground = _polynomial_ground(coarse, flat)
     for width_rad in (0.35, 0.25, 0.2):
         residual = wrap(coarse - ground)
@@ -54,10 +54,12 @@ def level(phase: Image) -> Image:
     return np.asarray(phase - enlarge(ground, phase.shape))
 
 
-def calmness(phase: Image, percentile: float, factor: float = 1.0) -> Image:
+def calmness(phase: Image, dark: Image | None, percentile: float, factor: float = 1.0) -> Image:
     """For each block, 1 where the phase is flat, falling to 0 past `factor` times a usual slope."""
     rise = cv2.morphologyEx(phase, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     slope = shrink(np.asarray(rise, np.float32))
+    if dark is not None:
+        slope += 100 * shrink(dark)
     squared = np.square(slope / (factor * (float(np.percentile(slope, percentile)) + 1e-3)))
     return np.asarray(1 / (1 + squared * squared), np.float32)
 

@@ -15,6 +15,7 @@ from calibration.optics import Optics
 from calibration.propagation import phasor
 
 LEAST_SIDE_PX = 16
+DARKEST_SHARE = 0.08
 LEAST_COHERENCE = 0.45
 
 
@@ -22,7 +23,8 @@ LEAST_COHERENCE = 0.45
 class PhaseMap:
     """Pixel j is centred on (j + 0.5)·step_px - 0.5 + origin_px (x, y) of the frame.
 
-    `unsigned` is the phase before its sign was chosen and its ground levelled.
+    `unsigned` is the phase before its sign was chosen and its ground levelled. `dark` is 1
+    where no fringes reach, as outside a field stop, and the phase is 0 there; None if nowhere.
     """
 
     amplitude: Image
@@ -32,6 +34,7 @@ class PhaseMap:
     origin_px: tuple[float, float]
     distance_um: float
     resolved_per_um: float
+    dark: Image | None = None
 
 
 def recover(frame: Frame, optics: Optics) -> PhaseMap:
@@ -43,26 +46,30 @@ def recover(frame: Frame, optics: Optics) -> PhaseMap:
         raise InvalidFrame("no_carrier", "too few fringes cross the frame")
     if frame.reference is not None:
         wave *= _correction(_less_dark(frame.reference, frame.dark), optics, sideband)
+    brightness = shrink(np.abs(wave))
+    dark = _darkness(brightness, wave.shape)
     wave *= phasor(-curvature(wave))
-    wave /= _illumination(wave)
+    wave /= _illumination(brightness, wave.shape)
     pitch_um = sideband.step_px * optics.sample_pitch_um
     distance_um = find_defocus(wave, pitch_um, optics.wavelength_um)
     if distance_um:
         wave = refocus(wave, pitch_um, optics.wavelength_um, distance_um)
     if _coherence(wave) < LEAST_COHERENCE:
         raise InvalidFrame("no_carrier", "they do not run across the frame")
-    unsigned = unwrap(np.angle(wave))
-    sign = polarity(unsigned)
+    # The vortices of a dark area would tear the phase beside it.
+    unsigned = unwrap(np.angle(wave if dark is None else np.where(dark > 0.5, wave.mean(), wave)))
+    sign = polarity(unsigned, dark)
     unsigned *= sign
     shift = (plane.step - 1) / 2
     return PhaseMap(
         np.abs(wave),
-        settle(unsigned),
+        settle(unsigned, dark),
         unsigned,
         sideband.step_px * plane.step,
         (plane.x0 - shift, plane.y0 - shift),
         sign * distance_um + 0.0,
         sideband.radius / optics.sample_pitch_um,
+        dark,
     )
 
 
@@ -88,14 +95,16 @@ def from_phase(phase: Counts, step_px: float) -> PhaseMap:
     return PhaseMap(np.ones_like(unsigned), settle(unsigned), unsigned, step_px, (0, 0), 0, np.inf)
 
 
-def settle(phase: Image) -> Image:
+def settle(phase: Image, dark: Image | None = None) -> Image:
     """Level the ground, and lift the steep cells that unwrapped below it."""
-    levelled = level(phase)
+    levelled = level(phase, dark)
+    if dark is not None:
+        levelled *= 1 - dark
     lifted = raise_sunken(levelled)
     return levelled if lifted is levelled else fill_craters(lifted)
 
 
-def polarity(phase: Image) -> int:
+def polarity(phase: Image, dark: Image | None = None) -> int:
     """1 if the objects stand above their ground, -1 if the twin sideband was taken.
 
     Ground is calm and objects are not, so it asks whether the calm places lie below their
@@ -103,10 +112,12 @@ def polarity(phase: Image) -> int:
     """
     coarse = shrink(phase)
     relief = (coarse - cv2.blur(cv2.blur(coarse, (15, 15)), (15, 15)))[2:-2, 2:-2]
+    if dark is not None:
+        relief *= shrink(dark)[2:-2, 2:-2] == 0
     if not relief.size:
         return 1
     spread = float(relief.std()) + 1e-6
-    calm = calmness(phase, 25)[2:-2, 2:-2]
+    calm = calmness(phase, dark, 25)[2:-2, 2:-2]
     sunk = -float((relief * calm).sum() / calm.sum()) / spread
     skew = float((relief**2 * relief).mean()) / spread**3
     return 1 if sunk + 0.15 * np.clip(skew, -2, 2) >= 0 else -1
@@ -145,9 +156,18 @@ def _correction(reference: Counts, optics: Optics, sideband: Sideband) -> Field:
     return np.asarray(empty.conj() / (power + 0.05 * power.mean()), np.complex64)
 
 
-def _illumination(wave: Field) -> Image:
-    broad = cv2.blur(cv2.blur(shrink(np.abs(wave)), (15, 15)), (15, 15))
-    return enlarge(np.maximum(broad, 0.1 * broad.mean() + 1e-30), wave.shape)
+def _darkness(brightness: Image, shape: tuple[int, ...]) -> Image | None:
+    """Phase is noise where there is no wave, and would pass for an object."""
+    dark = brightness < DARKEST_SHARE * np.percentile(brightness[::2, ::2], 90)
+    wide = cv2.morphologyEx(dark.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+    if not wide.any():
+        return None
+    return enlarge(np.asarray(cv2.dilate(wide, np.ones((5, 5), np.uint8)), np.float32), shape)
+
+
+def _illumination(brightness: Image, shape: tuple[int, ...]) -> Image:
+    broad = cv2.blur(cv2.blur(brightness, (15, 15)), (15, 15))
+    return enlarge(np.maximum(broad, 0.1 * broad.mean() + 1e-30), shape)
 
 
 def _coherence(wave: Field) -> float:

@@ -1,4 +1,4 @@
-"""Focus for transparent samples: the plane where they leave the least mark on the amplitude."""
+"""Focus: the plane where a transparent sample leaves the least mark on the amplitude."""
 
 import cv2
 import numpy as np
@@ -10,6 +10,7 @@ from calibration.propagation import phase_lag_per_um, phasor, propagate, squared
 TILE_PX = 160
 BAND = 0.6  # of the tile's spectrum; the wave is oversampled, so the rest is nearly empty
 STEPS = (1.5, 3.5, 6, 9, 13, 18, 25, 34, 46, 62, 84, 112)  # in depths of field
+MOST_RIPPLE = 1.05
 LEAST_GAIN = 0.07
 SHORT_MOVE = 5.0
 LEAST_SHORT_GAIN = 0.27
@@ -25,28 +26,47 @@ def find_defocus(wave: Field, pitch_um: float, wavelength_um: float) -> float:
     )
     spectrum, lag = spectrum[band], phase_lag_per_um(frequency2[band], wavelength_um)
 
-    def marks(distances_um: Image) -> Image:
+    def moved(distances_um: Image) -> Field:
         waves = spectrum * phasor(lag * -distances_um.astype(np.float32)[:, None, None])
-        amplitudes = np.abs(fft.ifft2(waves, overwrite_x=True))
-        # The blur drops speckle and the dark rims that steep cells have even in focus.
-        moments = np.array([cv2.meanStdDev(cv2.blur(a, (3, 3))) for a in amplitudes])
-        return np.asarray(moments[:, 1, 0, 0] / moments[:, 0, 0, 0], np.float32)
+        return np.asarray(fft.ifft2(waves, overwrite_x=True))
 
     depth_um = 8 * pitch_um**2 / wavelength_um
     distances_um = depth_um * np.array([*(-step for step in STEPS[::-1]), 0, *STEPS])
-    scores = marks(distances_um)
+    scores = _contrast(moved(distances_um))
     best, unmoved = int(np.argmin(scores)), scores[len(STEPS)]
     if best in (0, len(STEPS), len(scores) - 1):  # a minimum at the end of the range is none
         return 0.0
     distances_um = np.linspace(distances_um[best - 1], distances_um[best + 1], 9)[1:-1]
-    scores = marks(distances_um)
-    best = min(max(int(np.argmin(scores)), 1), len(scores) - 2)
-    before, least, after = (scores[best - 1 : best + 2] ** 2).tolist()
-    vertex = np.clip((before - after) / (2 * max(before - 2 * least + after, 1e-12)), -1, 1)
-    distance_um = float(distances_um[best] + vertex * (distances_um[1] - distances_um[0]))
+    scores = _contrast(moved(distances_um))
+    distance_um = _vertex(distances_um, scores)
     # Cells lie at slightly different depths, so a short move must earn more than a long one.
     gain = LEAST_GAIN if abs(distance_um) > SHORT_MOVE * depth_um else LEAST_SHORT_GAIN
-    return distance_um if scores.min() < (1 - gain) * unmoved else 0.0
+    if scores.min() >= (1 - gain) * unmoved:
+        return 0.0
+    # An absorbing sample or a field stop has least contrast out of focus, where it ripples more.
+    before, after = _ripple(moved(np.array([0, distance_um])))
+    return distance_um if after < MOST_RIPPLE * before else 0.0
+
+
+def _contrast(waves: Field) -> Image:
+    """Of the amplitude. The blur drops speckle, and the dark rims of steep cells in focus."""
+    moments = np.array([cv2.meanStdDev(cv2.blur(a, (3, 3))) for a in np.abs(waves)])
+    return np.asarray(moments[:, 1, 0, 0] / moments[:, 0, 0, 0], np.float32)
+
+
+def _ripple(waves: Field) -> Image:
+    """Total variation, of amplitude and phase together."""
+    corner = waves[:, 2::2, 2::2]  # an even step, since the spectrum is not centred
+    down, right = np.abs(corner - waves[:, :-2:2, 2::2]), np.abs(corner - waves[:, 2::2, :-2:2])
+    return np.asarray(np.sqrt(down * down + right * right).mean(axis=(1, 2)), np.float32)
+
+
+def _vertex(distances_um: Image, scores: Image) -> float:
+    """The minimum, between evenly spaced samples."""
+    best = min(max(int(np.argmin(scores)), 1), len(scores) - 2)
+    before, least, after = (scores[best - 1 : best + 2].astype(float) ** 2).tolist()
+    shift = np.clip((before - after) / (2 * max(before - 2 * least + after, 1e-12)), -1, 1)
+    return float(distances_um[best] + shift * (distances_um[1] - distances_um[0]))
 
 
 def refocus(wave: Field, pitch_um: float, wavelength_um: float, distance_um: float) -> Field:

@@ -43,7 +43,9 @@ def level_between(phase: Image, segmentation: Segmentation) -> Image:
     return phase - enlarge(ground, phase.shape)
 
 
-def find_blobs(phase: Image, segmentation: Segmentation) -> list[Blob]:
+def find_blobs(
+    phase: Image, segmentation: Segmentation, dark: NDArray[np.bool_] | None
+) -> list[Blob]:
     """Phase adds where cells overlap, and the watershed halves the overlap: each cell gains about
     as much of its neighbour as it loses to it, and the sum over a clump is exact.
     """
@@ -61,6 +63,8 @@ def find_blobs(phase: Image, segmentation: Segmentation) -> list[Blob]:
     skirted = np.flatnonzero(cv2.dilate(inside.view(np.uint8), _disc(SKIRT_PX)).view(bool))
     sums = np.bincount(segmentation.zones.ravel()[skirted], phase.ravel()[skirted], bins)
     cut = set(np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]]).tolist())
+    if dark is not None:  # a field stop is a border too
+        cut.update(labels[cv2.dilate(dark.view(np.uint8), _disc(SKIRT_PX)) > 0].tolist())
     blobs = [
         Blob(
             zone,

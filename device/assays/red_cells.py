@@ -80,8 +80,11 @@ class RedCellAssay:
         step_px = PITCH_UM / optics.sample_pitch_um
         phase, segmentation, sign = self._upright(phase_map, step_px)
         phase = level_between(phase, segmentation)
-        blobs = find_blobs(phase, segmentation)
-        blobs = mark_stacks(blobs)
+        scale, lit_share, dark = phase_map.step_px / step_px, 1.0, None
+        if phase_map.dark is not None:
+            lit_share = 1 - float(phase_map.dark.mean())
+            dark = _rescaled(phase_map.dark, scale) > 0.05
+        blobs = mark_stacks(find_blobs(phase, segmentation, dark))
         withheld = self._judge(blobs, foreign_area_um2(phase, segmentation), optics)
         numbers = np.zeros(segmentation.count + 1, np.int32)
         numbers[[blob.zone for blob in blobs]] = np.arange(1, len(blobs) + 1)
@@ -95,7 +98,7 @@ class RedCellAssay:
         )
         return RedCellField(
             round(sign * phase_map.distance_um, 1) + 0.0,
-            shape[0] * shape[1] * optics.sample_pitch_um**2 / 1e6,
+            lit_share * shape[0] * shape[1] * optics.sample_pitch_um**2 / 1e6,
             tuple(self._cell(blob, maps, optics, withheld) for blob in blobs),
             withheld,
             _patches(phase, blobs),
@@ -108,7 +111,7 @@ class RedCellAssay:
         phase = _rescaled(phase_map.phase, scale)
         segmentation = segment(self._network, phase)
         if segmentation.inverted_share > 0.2 or not segmentation.count:
-            other_phase = _rescaled(settle(-phase_map.unsigned), scale)
+            other_phase = _rescaled(settle(-phase_map.unsigned, phase_map.dark), scale)
             other = segment(self._network, other_phase)
             if other.count > segmentation.count and other.inverted_share < 0.2:
                 return other_phase, other, -1

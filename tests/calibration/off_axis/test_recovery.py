@@ -118,6 +118,13 @@ def test_a_wrapped_tilted_phase_map_is_unwrapped_and_levelled(sign):
     assert rms(full_size(from_phase(wrapped, 1.6), X.shape)[1] - BUMPS) < 0.07
 
 
+def test_an_absorbing_sample_in_focus_stays_there():
+    bars = 1 - 0.7 * ((X // 14 % 3 == 0) & (abs(X - 190) < 90) & (abs(Y - 150) < 50))
+    wave = cv2.GaussianBlur(bars, (0, 0), 1.5)
+    counts = 60 * np.abs(wave + np.exp(2j * np.pi * (0.27 * X + 0.25 * Y))) ** 2
+    assert recover(Frame(counts), PAPER_OPTICS).distance_um == 0
+
+
 def test_phase_agrees_with_the_authors_own_map(holograms):
     counts = read_counts(holograms / "off-axis/red_cells_overlapping.bmp")
     theirs = read_counts(holograms / "off-axis/red_cells_overlapping_authors_phase.tif")

@@ -110,6 +110,20 @@ def test_a_dried_smear_is_counted_without_indices(assay):
     assert {cell.volume_fl for cell in found.objects} == {None}
 
 
+def test_the_dark_outside_a_field_stop_is_a_border(assay, field):
+    counts = made(Blood(30)).frame.counts
+    lit = np.hypot(*(np.indices(counts.shape) - 225)) < 210
+    stopped = np.where(lit, counts, np.random.default_rng(0).normal(6, 1, counts.shape))
+    found = assay.analyse(Frame(stopped.astype(np.uint8)), PAPER_OPTICS)
+    measured = [cell for cell in found.objects if cell.measured]
+    assert len(measured) >= 5
+    searched_um = 210 * PAPER_OPTICS.sample_pitch_um - 2.5  # the stop's rim is blanked with it
+    assert found.area_mm2 == pytest.approx(np.pi * searched_um**2 / 1e6, rel=0.05)
+    for cell in measured:
+        twin = min(field.objects, key=lambda c: np.hypot(c.x_px - cell.x_px, c.y_px - cell.y_px))
+        assert cell.volume_fl == pytest.approx(twin.volume_fl, rel=0.08)
+
+
 def test_an_empty_chamber_has_no_cells(assay):
     summary = assay.summary([assay.analyse(made(Blood(0)).frame, PAPER_OPTICS)])
     assert (summary["cells"], summary["indices_reason"]["code"]) == (0, "too_few_whole_cells")
