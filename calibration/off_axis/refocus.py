@@ -10,10 +10,9 @@ from calibration.propagation import phase_lag_per_um, phasor, propagate, squared
 TILE_PX = 160
 BAND = 0.6  # of the tile's spectrum; the wave is oversampled, so the rest is nearly empty
 STEPS = (1.5, 3.5, 6, 9, 13, 18, 25, 34, 46, 62, 84, 112)  # in depths of field
-MOST_RIPPLE = 1.05
-LEAST_GAIN = 0.07
-SHORT_MOVE = 5.0
-LEAST_SHORT_GAIN = 0.27
+MOST_RIPPLE = 1.2
+SHORT_MOVE, LONG_MOVE = 5.0, 14.0  # in depths of field
+CLEAR_GAIN, LONG_GAIN = 0.27, 0.07
 
 
 def find_defocus(wave: Field, pitch_um: float, wavelength_um: float) -> float:
@@ -39,13 +38,15 @@ def find_defocus(wave: Field, pitch_um: float, wavelength_um: float) -> float:
     distances_um = np.linspace(distances_um[best - 1], distances_um[best + 1], 9)[1:-1]
     scores = _contrast(moved(distances_um))
     distance_um = _vertex(distances_um, scores)
+    gain = 1 - scores.min() / unmoved
     # Cells lie at slightly different depths, so a short move must earn more than a long one.
-    gain = LEAST_GAIN if abs(distance_um) > SHORT_MOVE * depth_um else LEAST_SHORT_GAIN
-    if scores.min() >= (1 - gain) * unmoved:
+    if abs(distance_um) <= SHORT_MOVE * depth_um and gain < CLEAR_GAIN:
         return 0.0
-    # An absorbing sample or a field stop has least contrast out of focus, where it ripples more.
+    # Steep cells, absorbing samples and field stops have least contrast out of focus, where they
+    # ripple more. So a small gain counts only if the ripple agrees.
     before, after = _ripple(moved(np.array([0, distance_um])))
-    return distance_um if after < MOST_RIPPLE * before else 0.0
+    clear = gain >= (LONG_GAIN if abs(distance_um) > LONG_MOVE * depth_um else CLEAR_GAIN)
+    return distance_um if after < (MOST_RIPPLE if clear else 0.99) * before else 0.0
 
 
 def _contrast(waves: Field) -> Image:

@@ -21,7 +21,8 @@ class Rig:
     """An off-axis microscope. Its `seed` fixes the speckle and aberrations from frame to frame.
 
     `carrier` is (x, y) in cycles per pixel. `curvature_rad` is reached in the frame's corners.
-    `halo` is the share of the blurred phase that partly coherent light takes away.
+    `halo` is the share of the blurred phase that partly coherent light takes away; a
+    negative one is a glow.
     """
 
     numerical_aperture: float = 0.75

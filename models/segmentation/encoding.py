@@ -8,7 +8,11 @@ from calibration.frame import Image
 NETWORK_FILE = "segmenter.tflite"
 PITCH_UM = 0.25
 STRIDE = 8  # the input's sides are multiples of this; the output has half the input's size
-CHANNELS = ("cell", "interior", "overlap", "inverted")
+CHANNELS = (
+    "interior",
+    "overlap",
+    "inverted",
+)  # they follow four of the cell mask, 2×2 at full size
 INTERIOR_INSET_UM = 1.25
 
 

@@ -12,6 +12,7 @@ from models.segmentation.encoding import CHANNELS, PITCH_UM, STRIDE, encode
 
 LEAST_MARKER_UM2 = 1.0
 FLOOD_UM = 3.0  # from a marker; what lies farther is not that cell
+RIM_LOGIT = 0.2  # interpolated logits cross zero slightly inside a round outline
 LEAST_CERTAINTY = 0.8  # logit
 
 
@@ -34,12 +35,18 @@ def segment(network: Network, phase: Image) -> Segmentation:
     height, width = phase.shape
     padded = np.pad(phase, [(0, -size % STRIDE) for size in phase.shape], mode="edge")
     (logits,) = network.run(encode(padded)[None])
-    coarse = dict(zip(CHANNELS, cv2.split(logits[0]), strict=True))
-    margin, interior, overlap = (
+    planes = cv2.split(logits[0])
+    coarse = dict(zip(CHANNELS, planes[4:], strict=True))
+    margin = np.empty(padded.shape, np.float32)
+    margin[::2, ::2], margin[::2, 1::2], margin[1::2, ::2], margin[1::2, 1::2] = planes[:4]
+    margin = margin[:height, :width] + np.float32(RIM_LOGIT)
+    interior, overlap = (
         np.asarray(cv2.resize(coarse[name], padded.shape[::-1])[:height, :width], np.float32)
-        for name in ("cell", "interior", "overlap")
+        for name in ("interior", "overlap")
     )
-    upright, inverted = (int(np.count_nonzero(coarse[name] > 0)) for name in ("cell", "inverted"))
+    upright, inverted = (
+        int(np.count_nonzero(plane > 0)) for plane in (planes[0], coarse["inverted"])
+    )
     zones, count = watershed(_markers(interior))
     return Segmentation(zones, count, margin, overlap > 0, inverted / max(upright + inverted, 1))
 

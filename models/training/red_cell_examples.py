@@ -22,16 +22,14 @@ RESOLVED_PER_UM = (0.4, 1.7)
 
 
 def make_examples(rng: np.random.Generator, fields: int) -> dict[str, NDArray[np.float16]]:
-    """Tiles of the network's `inputs`, and the `shares` of each output pixel that each map covers.
-
-    Shares place an outline to a fraction of a pixel, which a mask at half size could not.
-    """
-    inputs, shares = [], []
+    """Tiles of `inputs`, the cell `mask`, and half-size pixels' `shares` in `CHANNELS`."""
+    inputs, masks, shares = [], [], []
     for _ in trange(fields, desc="red-cell fields", mininterval=5):
-        phase, maps = _make_field(rng)
+        phase, mask, maps = _make_field(rng)
+        masks += _tiles(mask[..., None])
         inputs += _tiles(encode(phase))
         shares += _tiles(cv2.resize(maps, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
-    return {"inputs": np.array(inputs), "shares": np.array(shares)}
+    return {"inputs": np.array(inputs), "mask": np.array(masks), "shares": np.array(shares)}
 
 
 def _tiles(image: NDArray[Any]) -> list[NDArray[np.float16]]:
@@ -39,10 +37,10 @@ def _tiles(image: NDArray[Any]) -> list[NDArray[np.float16]]:
     return [tile for row in rows for tile in np.split(row, TILES, axis=1)]
 
 
-def _make_field(rng: np.random.Generator) -> tuple[Image, Image]:
-    """A phase map, and its truth in each of `CHANNELS`."""
+def _make_field(rng: np.random.Generator) -> tuple[Image, NDArray[np.bool_], Image]:
+    """A phase map, its cell mask, and its truth in each of `CHANNELS`."""
     # Cells of any size, and optics that are stated wrongly, both look like another pitch.
-    pitch_um = PITCH_UM * float(np.exp(rng.normal(0, 0.13)).clip(0.72, 1.4))
+    pitch_um = PITCH_UM * float(np.exp(rng.normal(0, 0.14)).clip(0.72, 1.4))
     layer = lay_cells(rng, _random_blood(rng, (SIDE * pitch_um) ** 2), (SIDE, SIDE), pitch_um)
     path_um = layer.path_um.copy()
     add_debris(rng, path_um, pitch_um, int(rng.exponential(12)))
@@ -53,15 +51,17 @@ def _make_field(rng: np.random.Generator) -> tuple[Image, Image]:
     inverted = rng.random() < 0.07
     phase = _observe(rng, path_um, pitch_um, inverted)
     cell = layer.cover > 0
-    maps = {"inverted": cell} if inverted else {"cell": cell, "overlap": layer.cover > 1}
+    maps = {"inverted": cell} if inverted else {"overlap": layer.cover > 1}
     if not inverted:
         maps["interior"] = _interiors(layer, pitch_um)
     truth = [maps.get(name, np.zeros_like(cell)) for name in CHANNELS]
-    return phase, np.dstack(truth).astype(np.float32)
+    return phase, cell & (not inverted), np.dstack(truth).astype(np.float32)
 
 
 def _random_blood(rng: np.random.Generator, area_um2: float) -> Blood:
-    shares = rng.dirichlet(np.array(list(FRESH.values())) * 3 + 0.15)
+    # Small, tall cells are rare, and the easiest to take for debris: show more of them.
+    extra = {"tilted": 0.8, "round": 0.35}
+    shares = rng.dirichlet([3 * share + extra.get(name, 0.15) for name, share in FRESH.items()])
     coverage = 0 if rng.random() < 0.07 else rng.uniform(0.1, 0.6) + 0.4 * (rng.random() < 0.15)
     closest = rng.uniform(0.55, 0.85)
     return Blood(
@@ -73,7 +73,7 @@ def _random_blood(rng: np.random.Generator, area_um2: float) -> Blood:
         stacked=rng.choice([0, 0.04, 0.12]),
         shapes=dict(zip(FRESH, shares, strict=True)),
         dried=rng.random() < 0.3,
-        dried_path_um=rng.uniform(0.12, 0.4),
+        dried_path_um=rng.uniform(0.12, 0.42),
         index_step=0.06 * float(np.exp(rng.normal(0, 0.2))),
     )
 
@@ -81,12 +81,12 @@ def _random_blood(rng: np.random.Generator, area_um2: float) -> Blood:
 def _observe(rng: np.random.Generator, path_um: Image, pitch_um: float, inverted: bool) -> Image:
     """The phase as recovery leaves it: blurred, speckled, and not quite sharp or level."""
     wavelength_um = rng.triangular(WAVELENGTH_NM[0], 640, WAVELENGTH_NM[1]) / 1000
-    harshness = rng.random() ** 1.5
+    harshness = rng.random() ** 1.7
     resolved_per_um = rng.triangular(RESOLVED_PER_UM[0], 1.1, RESOLVED_PER_UM[1])
     rig = Rig(
         numerical_aperture=min(resolved_per_um * wavelength_um, 0.95),
-        defocus_um=rng.normal(0, 0.4 + 4 * harshness),
-        halo=rng.uniform(0, 0.8) * (rng.random() < 0.45 * harshness + 0.05),
+        defocus_um=rng.normal(0, 0.25 + 4 * harshness),
+        halo=rng.uniform(-0.45, 0.8) * (rng.random() < 0.45 * harshness + 0.05),
         seed=int(rng.integers(4)),
     )
     shape = path_um.shape

@@ -8,7 +8,8 @@ from keras import layers
 
 from models.segmentation.encoding import CHANNELS
 
-CHANNEL_WEIGHTS = (1.5, 2.0, 0.7, 0.3)
+MASK_WEIGHT = 0.7
+CHANNEL_WEIGHTS = (1.5, 0.5, 0.25)
 LOGIT_LIMIT = 12.0  # keeps the int8 steps of the output fine near zero, where the outline is
 
 
@@ -29,10 +30,14 @@ def build_network() -> Any:
     coarse = block(block(block(middle, 48, 3, 2), 48), 48)
     middle = block(join(coarse, middle), 32)
     fine = block(join(middle, fine), 16)
-    logits = layers.Conv2D(len(CHANNELS), 1)(fine)
+    logits = layers.Conv2D(4 + len(CHANNELS), 1)(fine)
     return keras.Model(image, keras.ops.clip(logits, -LOGIT_LIMIT, LOGIT_LIMIT))
 
 
 def loss(logits: Any, batch: dict[str, Any]) -> Any:
-    losses = tf.nn.sigmoid_cross_entropy_with_logits(batch["shares"], tf.cast(logits, tf.float32))
-    return tf.reduce_mean(losses * CHANNEL_WEIGHTS)
+    mask, others = tf.split(tf.cast(logits, tf.float32), [4, len(CHANNELS)], axis=-1)
+    entropy = tf.nn.sigmoid_cross_entropy_with_logits
+    mask_loss = tf.reduce_mean(entropy(tf.nn.space_to_depth(batch["mask"], 2), mask))
+    return MASK_WEIGHT * mask_loss + tf.reduce_mean(
+        entropy(batch["shares"], others) * CHANNEL_WEIGHTS
+    )

@@ -22,7 +22,7 @@ class Recipe:
     batch_size: int = 10
 
 
-FULL = Recipe(fields=1000, steps=14_000)
+FULL = Recipe(fields=1400, steps=20_000)
 QUICK = Recipe(fields=24, steps=250)
 
 
@@ -40,7 +40,7 @@ def train_segmenter(seed: int, recipe: Recipe, work: Path) -> ModelSet:
         learning_rate=5e-3,
     )
     return describe_set(
-        {NETWORK_FILE: to_int8(network, examples["inputs"][::9][:150].astype(np.float32))},
+        {NETWORK_FILE: to_int8(network, examples["inputs"][::9][:200].astype(np.float32))},
         name="factory",
         assay="red-cells",
         trained_on="simulation",
