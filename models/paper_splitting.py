@@ -42,7 +42,7 @@ def patches(mask: Mask, smallest_px: int = SMALLEST_PX) -> Labels:
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8), connectivity=4)
     kept = stats[:, cv2.CC_STAT_AREA] >= smallest_px
     kept[0] = False
-    return np.asarray((np.cumsum(kept) * kept)[labels], np.int32)
+    return np.asarray((np.cumsum(kept) * kept).take(np.asarray(labels, np.intp)), np.int32)
 
 
 def flood_from_inner(phase: Image, inner: Mask, reach_px: int, grow_px: int) -> Labels:

@@ -1,9 +1,8 @@
 """`holocyte study`: rerun a paper's comparison beside our own method, on a workstation."""
 
 import argparse
-import contextlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +19,6 @@ EFFORTS = {
     "quick": "little data and training, to check the tools",
     "thorough": "as many splits, epochs and steps as the paper; hours",
 }
-
-Outcome = tuple[list[tuple[dict[str, Any], str]], str]  # each result with its text; the report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,31 +45,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     require_train_extra()
-    with _writing(), contextlib.redirect_stdout(sys.stderr):
-        name, (results, report) = args.action(args, Cache(args.out / "cache"))
-        path = args.out / f"{name}-{args.effort}.html" if args.effort else args.out / f"{name}.html"
-        path.write_text(report, "utf-8", "replace")
-    for record, text in results:
-        emit(args, {**record, "report": str(path)}, text)
-    print(f"Wrote {path}", file=sys.stderr)
-    return 0
-
-
-@contextlib.contextmanager
-def _writing() -> Iterator[None]:
     try:
-        yield
-    except UnreadableFile:
+        args.action(args)
+    except (UnreadableFile, BrokenPipeError):
         raise
     except OSError as error:
         raise UnreadableFile("cannot_write", str(error)) from error
+    return 0
 
 
-def _beads(args: argparse.Namespace, cache: Cache) -> tuple[str, Outcome]:
+def _publish(
+    args: argparse.Namespace, name: str, results: Sequence[tuple[dict[str, Any], str]], report: str
+) -> None:
+    path = args.out / (f"{name}-{args.effort}.html" if args.effort else f"{name}.html")
+    path.write_text(report, "utf-8", "replace")
+    for record, text in results:
+        emit(args, {**record, "report": str(path)}, text)
+    print(f"Wrote {path}", file=sys.stderr)
+
+
+def _beads(args: argparse.Namespace) -> None:
     from device.cli.label import frame_opener
     from device.learning.label_csv import read_labels
     from device.studies import bead_samples, bead_table, bead_tasks
 
+    cache = Cache(args.out / "cache")
     effort = bead_tasks.EFFORTS[args.effort or "standard"]
     assay = open_assay("beads", load_set("beads", args.model))
     if args.labels:
@@ -90,14 +87,15 @@ def _beads(args: argparse.Namespace, cache: Cache) -> tuple[str, Outcome]:
 
     study = beads.run_study(samples, splits, assay, load_vgg(args.backbone), effort, cache)
     results = [(record, bead_report.describe(record)) for record in bead_report.records(study)]
-    return "beads", (results, bead_report.report(study, str(args.labels or "simulation")))
+    _publish(args, "beads", results, bead_report.report(study, str(args.labels or "simulation")))
 
 
-def _red_cells(args: argparse.Namespace, cache: Cache) -> tuple[str, Outcome]:
+def _red_cells(args: argparse.Namespace) -> None:
     from device.studies import red_cell_maps
 
     if (args.phase_maps is None) != (args.masks is None):
         raise BadSetting("study_options", "--phase-maps and --masks need each other")
+    cache = Cache(args.out / "cache")
     effort = red_cell_maps.EFFORTS[args.effort or "standard"]
     model_set = load_set("red-cells", args.model)
     if args.phase_maps:
@@ -115,4 +113,4 @@ def _red_cells(args: argparse.Namespace, cache: Cache) -> tuple[str, Outcome]:
     study = red_cells.run_study(train, test, model_set, vgg, effort, cache)
     results = [(one, red_cell_report.describe(one)) for one in red_cell_report.records(study)]
     source = str(args.phase_maps or "simulation")
-    return "red-cells", (results, red_cell_report.report(study, source))
+    _publish(args, "red-cells", results, red_cell_report.report(study, source))

@@ -15,9 +15,9 @@ COLOURS = ("#0072b2", "#56b4e9", "#009e73", "#e69f00", "#d55e00", "#999999")  # 
 OUR_COLOUR, THEIR_COLOUR = COLOURS[4], COLOURS[0]
 
 
-def _panels(rows: int, columns: int, height_in: float, **shared: bool) -> tuple[Any, Any]:
+def _panels(rows: int, columns: int, height_in: float, sharey: Any = False) -> tuple[Any, Any]:
     figure = Figure((11, height_in), layout="constrained")
-    return figure, figure.subplots(rows, columns, squeeze=False, **shared)
+    return figure, figure.subplots(rows, columns, squeeze=False, sharey=sharey)
 
 
 def errors(scores: Sequence[Score]) -> Any:

@@ -24,9 +24,13 @@ from models.training.vgg import Vgg
 Predictor = Callable[[Image], Mask]
 Grid = Mapping[str, Sequence[float]]
 
-FLOOD_GRID = {"reach_px": (8, 9, 11), "grow_px": (0, 1, 2)}
-WATERSHED_GRID = {"level": (0.6, 1.0), "erosion_px": (14, 17, 20), "grow_px": (1, 2)}
-SPLIT_GRID = {"level": (0.35, 0.6), "coarse_cells": (0.5, 1.0), "fine_cells": (0.05, 0.15, 0.3)}
+FLOOD_GRID = {"reach_px": (11, 14, 18, 24), "grow_px": (0, 1, 2)}
+WATERSHED_GRID = {"level": (0.6, 1.0, 1.3), "erosion_px": (10, 12, 14, 16), "grow_px": (1,)}
+SPLIT_GRID = {
+    "level": (0.25, 0.35, 0.5),
+    "coarse_cells": (0.25, 0.5, 1),
+    "fine_cells": (0.02, 0.05),
+}
 
 
 @dataclass(frozen=True)
@@ -97,11 +101,13 @@ def baselines(
             ]
             return dict(trials[int(np.argmin(costs))])
 
-        key = digest(name, key, tuning_key, grid)
-        settings = {k: v.item() for k, v in cache.arrays("settings", key, search).items()}
-        return Baseline(
-            key, lambda phase: method(phase, *(step(phase) for step in steps), **settings), settings
-        )
+        best = cache.arrays("settings", digest(name, key, tuning_key, grid), search)
+        settings = {setting: value.item() for setting, value in best.items()}
+
+        def outline(phase: Image) -> Any:
+            return method(phase, *(step(phase) for step in steps), **settings)
+
+        return Baseline(digest(name, key, settings), outline, settings)
 
     return {
         "fcn-1": Baseline(first_key, lambda phase: paper.patches(whole(phase)), {}),
