@@ -106,6 +106,15 @@ def foreign_area_um2(phase: Image, segmentation: Segmentation) -> float:
     return cv2.countNonZero(solid) * PITCH_UM**2
 
 
+def surroundings_rad(phase: Image, segmentation: Segmentation) -> tuple[float, float]:
+    """The median phase 0.5 to 1 µm outside the outlines, and 0.75 to 1.5 µm outside."""
+    cells = (segmentation.margin > 0).view(np.uint8)
+    grown = {radius: cv2.dilate(cells, _disc(radius))[::2, ::2] for radius in (2, 3, 4, 6)}
+    rings = (phase[::2, ::2][grown[outer] > grown[inner]] for inner, outer in ((2, 4), (3, 6)))
+    near, far = (float(np.median(ring)) if ring.size else 0.0 for ring in rings)
+    return near, far
+
+
 def _height_and_circularity(
     phase: Image, labels: NDArray[np.int32], zone: int, x: int, y: int
 ) -> tuple[float, float]:

@@ -21,6 +21,7 @@ from device.assays.red_cell_sizes import (
     foreign_area_um2,
     level_between,
     mark_stacks,
+    surroundings_rad,
 )
 from models.card import ModelSet
 from models.runner import Network
@@ -34,6 +35,7 @@ LEAST_RESOLVED_PER_UM = 0.3
 WETTEST_PATH_UM = 0.18  # a wet disc has about 0.13 µm of path, a dried cell over 0.22
 LIKELY_AREA_UM2 = (20.0, 100.0)
 LIKELY_HAEMOGLOBIN_PG = (10.0, 60.0)
+DEEPEST_HALO, BRIGHTEST_GLOW = -0.04, 0.04  # phase beside the cells, over their height
 TOUCHED_OVERLAP = 0.02
 STACKED_OVERLAP = 0.45
 PATCH_PX = 48
@@ -85,7 +87,7 @@ class RedCellAssay:
             lit_share = 1 - float(phase_map.dark.mean())
             dark = _rescaled(phase_map.dark, scale) > 0.05
         blobs = mark_stacks(find_blobs(phase, segmentation, dark))
-        withheld = self._judge(blobs, foreign_area_um2(phase, segmentation), optics)
+        withheld = self._judge(blobs, phase, segmentation, optics)
         numbers = np.zeros(segmentation.count + 1, np.int32)
         numbers[[blob.zone for blob in blobs]] = np.arange(1, len(blobs) + 1)
         maps = CellMaps(
@@ -117,8 +119,11 @@ class RedCellAssay:
                 return other_phase, other, -1
         return phase, segmentation, 1
 
-    def _judge(self, blobs: list[Blob], foreign_um2: float, optics: Optics) -> str | None:
+    def _judge(
+        self, blobs: list[Blob], phase: Image, segmentation: Segmentation, optics: Optics
+    ) -> str | None:
         """Refuse a field of something else; return why a field of red cells gives no indices."""
+        foreign_um2 = foreign_area_um2(phase, segmentation)
         cells_um2 = sum(blob.area_um2 for blob in blobs)
         if foreign_um2 > max(3 * cells_um2, 60):
             raise InvalidFrame("not_red_cells")
@@ -138,7 +143,10 @@ class RedCellAssay:
             LIKELY_AREA_UM2[0] <= area_um2 <= LIKELY_AREA_UM2[1]
             and LIKELY_HAEMOGLOBIN_PG[0] <= mass_pg <= LIKELY_HAEMOGLOBIN_PG[1]
         )
-        return None if likely and foreign_um2 <= 0.5 * cells_um2 else "doubtful_cells"
+        if not likely or foreign_um2 > 0.5 * cells_um2:
+            return "doubtful_cells"
+        near, far = np.divide(surroundings_rad(phase, segmentation), height_rad)
+        return "haloes" if min(near, far) < DEEPEST_HALO or far > BRIGHTEST_GLOW else None
 
     def _cell(self, blob: Blob, maps: CellMaps, optics: Optics, withheld: str | None) -> RedCell:
         x_px, y_px = (

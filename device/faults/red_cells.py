@@ -49,6 +49,11 @@ FAULTS = (
         "Check the focus and the magnification, and use a clean chamber.",
     ),
     Fault(
+        "haloes",
+        "Haloes or blur round the cells would falsify their size.",
+        "Refocus, and narrow the light's aperture or use a more coherent source.",
+    ),
+    Fault(
         "too_few_whole_cells",
         "Too few cells lie whole and clear of others to give indices.",
         "Add more fields, or change the dilution.",

@@ -7,6 +7,7 @@ from typing import Any
 from calibration.calibrated import Calibration
 from calibration.errors import CodedError
 from device.assays.assay import Assay
+from device.assays.red_cell_results import RedCellSettings
 from device.records.entries import Kind, Order, Reason, Result
 from device.records.errors import StoreError
 from device.records.findings import describe
@@ -127,7 +128,7 @@ def _order(station: Station, test: guided.GuidedTest, assay: Assay) -> Order:
     instrument, present = station.machine.instrument, basis(station)
     settings: dict[str, Any] = {"instrument": instrument.name, **test.rules.model_dump()}
     if test.assay == RED_CELLS:
-        settings["red_cells"] = asdict(upkeep.red_cell_settings(instrument, test.dried))
+        settings["red_cells"] = asdict(RedCellSettings.of(instrument, test.dried))
     return Order(
         test.assay,
         test.kind,

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any
 
 from calibration.errors import CodedError
-from calibration.instrument import Instrument
 from calibration.record import active_calibration, active_id
 from device.assays.assay import Assay, open_assay
 from device.assays.red_cell_results import RedCellSettings
@@ -61,20 +60,9 @@ def reload(station: Station) -> None:
 
 def load_assay(station: Station, dried: bool = False) -> Assay:
     instrument = station.machine.instrument
-    settings = red_cell_settings(instrument, dried)
+    settings = RedCellSettings.of(instrument, dried)
     model_set = active_set(station.store.folder, instrument.assay)
     return open_assay(instrument.assay, model_set, settings)
-
-
-def red_cell_settings(instrument: Instrument, dried: bool) -> RedCellSettings:
-    given = instrument.red_cells
-    return RedCellSettings(
-        given.refraction_increment_um3_per_pg,
-        given.index_step,
-        dried,
-        given.chamber_depth_um,
-        given.dilution,
-    )
 
 
 def watch_power(station: Station) -> None:

@@ -175,3 +175,14 @@ def test_fields_pool_by_cell_and_give_a_count_per_microlitre(field):
     assert summary["mcv_fl"] == pytest.approx(85)
     assert summary["cells_per_ul"] == pytest.approx(40 / 0.002 * 200)
     assert "cells_per_ul" not in summarise(fields, RedCellSettings())
+
+
+@pytest.mark.parametrize(
+    ("blood", "halo"), [(Blood(40), 0.4), (Blood(40), -0.4), (Blood(40, dried=True), 0.65)]
+)
+def test_a_halo_or_glow_that_falsifies_sizes_gives_a_count_only(assay, blood, halo):
+    frame = simulate_red_cell_frame(
+        np.random.default_rng(0), blood=blood, rig=Rig(halo=halo, seed=1)
+    )
+    summary = assay.summary([assay.analyse(frame.frame, PAPER_OPTICS)])
+    assert summary["cells"] >= 30 and summary["mcv_fl"] is None

@@ -14,6 +14,7 @@ from calibration.errors import CodedError
 from calibration.instrument import Rules
 from device.assays.profile import profile
 from device.assays.red_cell_indices import summarise
+from device.assays.red_cell_results import RedCellSettings
 from device.records.store import Store
 from device.simulated.camera import SimulatedCamera
 from device.simulated.instrument import Simulator, simulated_instrument
@@ -43,7 +44,7 @@ class KnownAssay:
         self.name = bench.simulator.instrument.assay
         self.model = {"name": "known", "sha256": bench.model_sha256, "trained_on": "nothing"}
         self._bench = bench
-        self._settings = upkeep.red_cell_settings(bench.simulator.instrument, dried)
+        self._settings = RedCellSettings.of(bench.simulator.instrument, dried)
 
     def analyse(self, frame, optics):
         bench, slide = self._bench, self._bench.simulator.camera.slide
