@@ -76,7 +76,7 @@ def _smeared(patches: Image) -> bool:
     if len(patches) < SMEAR_OBJECTS[0]:
         return False
     middles = patches[:: len(patches) // SMEAR_OBJECTS[1] + 1, 6:-6, 6:-6, 0]
-    slopes = np.stack(np.gradient(middles, axis=(1, 2)), 1).reshape(len(middles), 2, -1)
+    slopes = np.stack([*np.gradient(middles, axis=(1, 2))], 1).reshape(len(middles), 2, -1)
     tensors = slopes @ slopes.swapaxes(1, 2)
     softest, sharpest = np.linalg.eigvalsh((tensors.T / np.einsum("nii->n", tensors)).sum(axis=2))
     return bool(sharpest / softest > MOST_SMEAR + 2 / len(middles) ** 0.5)

@@ -69,7 +69,10 @@ class Database:
         self._lock = threading.RLock()
         with coded_faults():
             self._connection = sqlite3.connect(
-                folder / DATABASE, BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False
+                folder / DATABASE,
+                timeout=BUSY_TIMEOUT_S,
+                isolation_level=None,
+                check_same_thread=False,
             )
         self._connection.row_factory = sqlite3.Row
 

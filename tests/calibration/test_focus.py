@@ -40,7 +40,7 @@ def test_focus_is_within_five_per_cent_on_real_frames(holograms, manifest, name,
 
 @pytest.mark.parametrize("stated_um", [500, 2200])
 def test_a_sample_far_from_the_stated_distance_is_out_of_focus(stated_um):
-    with pytest.raises(InvalidFrame, match="out_of_focus: the fringes come from 1[01]"):
+    with pytest.raises(InvalidFrame, match=r"out_of_focus: the fringes come from 1[01]"):
         focus(simulated(420, 2.2, 1100), 420, 2.2, stated_um)
 
 
