@@ -146,7 +146,7 @@ class RedCellAssay:
         if not likely or foreign_um2 > 0.5 * cells_um2:
             return "doubtful_cells"
         near, far = np.divide(surroundings_rad(phase, segmentation), height_rad)
-        return "haloes" if min(near, far) < DEEPEST_HALO or far > BRIGHTEST_GLOW else None
+        return "haloes" if near < DEEPEST_HALO or far > BRIGHTEST_GLOW else None
 
     def _cell(self, blob: Blob, maps: CellMaps, optics: Optics, withheld: str | None) -> RedCell:
         x_px, y_px = (

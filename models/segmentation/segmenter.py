@@ -12,7 +12,9 @@ from models.segmentation.encoding import CHANNELS, PITCH_UM, STRIDE, encode
 
 LEAST_MARKER_UM2 = 1.0
 FLOOD_UM = 3.0  # from a marker; what lies farther is not that cell
-RIM_LOGIT = 0.2  # interpolated logits cross zero slightly inside a round outline
+# The network's outline is smooth; the phase's own fine detail draws it onto the cell's edge.
+EDGE_LOGIT_PER_RAD, MOST_EDGE_LOGIT = 12.0, 2.0
+RIM_LOGIT = 0.85  # a round cell's outline lies where that detail is slightly negative
 LEAST_CERTAINTY = 0.8  # logit
 
 
@@ -39,7 +41,9 @@ def segment(network: Network, phase: Image) -> Segmentation:
     coarse = dict(zip(CHANNELS, planes[4:], strict=True))
     margin = np.empty(padded.shape, np.float32)
     margin[::2, ::2], margin[::2, 1::2], margin[1::2, ::2], margin[1::2, 1::2] = planes[:4]
-    margin = margin[:height, :width] + np.float32(RIM_LOGIT)
+    detail = EDGE_LOGIT_PER_RAD * (phase - cv2.GaussianBlur(phase, (5, 5), 1))
+    margin = margin[:height, :width] + RIM_LOGIT
+    margin += detail.clip(-MOST_EDGE_LOGIT, MOST_EDGE_LOGIT)
     interior, overlap = (
         np.asarray(cv2.resize(coarse[name], padded.shape[::-1])[:height, :width], np.float32)
         for name in ("interior", "overlap")
