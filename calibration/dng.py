@@ -56,8 +56,8 @@ def read_facts(path: Path) -> SensorFacts | None:
 
 
 def _facts(page: Any) -> SensorFacts:
-    tile = _numbers(page, "BlackLevelRepeatDim", [1, 1]).clip(1, 8).astype(int)
-    black = np.resize(np.rint(_numbers(page, "BlackLevel", [0])), tile).astype(np.uint16)
+    rows, columns = _numbers(page, "BlackLevelRepeatDim", [1, 1]).clip(1, 8).astype(int)
+    black = np.resize(np.rint(_numbers(page, "BlackLevel", [0])), (rows, columns)).astype(np.uint16)
     white = float(_numbers(page, "WhiteLevel", [2**page.bitspersample - 1])[0])
     return SensorFacts(_bayer(page), black, min(white, TOP_ALIGNED_CLIP))
 

@@ -11,6 +11,11 @@ from calibration.errors import InvalidFrame, UnreadableFile
 
 CARD = "card.json"
 FORMAT = 1
+# The network and the optics ranges that every set of an assay has.
+NEEDED = {
+    "beads": ("classifier.tflite", ("wavelength_nm", "pixel_um", "distance_um")),
+    "red-cells": ("segmenter.tflite", ("wavelength_nm", "sample_pitch_um")),
+}
 FACTORY = Path(__file__).with_name("factory")
 
 
@@ -50,9 +55,12 @@ def load_set(assay: str, folder: Path | None = None) -> ModelSet:
         if (card["format"], card["assay"]) != (FORMAT, assay):
             detail = f"it is for {card['assay']} in format {card['format']}"
             raise UnreadableFile("model_unsuitable", detail)
-        missing = {"name", "trained_on", "optics"} - card.keys()
+        network, ranges = NEEDED[assay]
+        missing = ({"name", "trained_on"} - set(card)) | ({network} - set(card["files"]))
         if missing:
             raise KeyError(*missing)
+        if not all(0 < low <= high for low, high in (card["optics"][name] for name in ranges)):
+            raise ValueError("an optics range is empty")
         if any(Path(name).name != name for name in card["files"]):
             raise ValueError("it lists a file outside its folder")
         files = {name: (folder / name).read_bytes() for name in card["files"]}

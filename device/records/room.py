@@ -2,7 +2,6 @@
 
 import shutil
 
-from device.records.errors import StoreError
 from device.records.store import Store
 
 RESERVE_BYTES = 200_000_000  # for the operating system, and for a test that needs many fields
@@ -19,9 +18,3 @@ def tests_that_fit(store: Store) -> int:
     )
     free_bytes = shutil.disk_usage(store.folder).free - RESERVE_BYTES
     return max(0, int(free_bytes / ((typical_bytes or FIRST_GUESS_BYTES) + RECORD_BYTES)))
-
-
-def require_room(store: Store) -> None:
-    """Call before a test begins."""
-    if not tests_that_fit(store):
-        raise StoreError("no_room")

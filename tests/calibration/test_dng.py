@@ -112,3 +112,19 @@ def test_analyze_gives_a_dng_the_result_of_its_counts_with_all_options_spelt_out
     )
     assert raw["summary"]["cells"] > 3
     assert raw["objects"] == plain["objects"]
+
+
+def test_damaged_tags_give_a_frame_or_a_coded_error(tmp_path):
+    path = rpicam_still(tmp_path / "a.dng", COUNTS[:4, :6], raw_tags())
+    sound, rng, refused = np.fromfile(path, np.uint8), np.random.default_rng(0), 0
+    for _ in range(600):
+        content = sound.copy()
+        content[rng.integers(len(sound), size=3)] = rng.choice([0, 1, 2, 5, 11, 12, 255], 3)
+        content.tofile(path)
+        try:
+            frame, _ = read_frame(path, OPTICS)
+        except UnreadableFile:
+            refused += 1
+        else:
+            assert frame.counts.ndim == 2
+    assert 0 < refused < 600

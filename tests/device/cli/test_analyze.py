@@ -1,4 +1,5 @@
 import csv
+import json
 import shutil
 
 import cv2
@@ -85,6 +86,14 @@ def test_a_damaged_model_is_named(holocyte, hologram, tmp_path):
     (folder / "classifier.tflite").write_bytes(b"TFL3")
     status, (result,) = holocyte("analyze", hologram, *BEADS, "--model", folder)
     assert status == 1 and "classifier.tflite" in result["reason"]["message"]
+
+
+@pytest.mark.parametrize("damage", [{"files": {}}, {"optics": {"wavelength_nm": [400, "x"]}}])
+def test_a_damaged_card_is_named(holocyte, hologram, tmp_path, damage):
+    card = shutil.copytree(FACTORY / "beads", tmp_path / "model") / "card.json"
+    card.write_text(json.dumps(json.loads(card.read_text()) | damage))
+    status, (result,) = holocyte("analyze", hologram, *BEADS, "--model", card.parent)
+    assert (status, result["reason"]["code"]) == (1, "model_damaged")
 
 
 def test_reconstruct_writes_amplitude_then_phase(holocyte, hologram, tmp_path):

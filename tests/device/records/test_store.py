@@ -170,14 +170,13 @@ def test_threads_and_processes_share_one_unbroken_trail(store):
     assert not list(problems(store))
 
 
-def test_with_no_room_no_test_starts(store, monkeypatch):
+def test_room_is_counted_in_whole_tests(store, monkeypatch):
     bead_test(store, shape=(500, 500))
     used_bytes = sum(file.size_bytes for file in store.files.select("kind != 'correction'"))
     leave_free(monkeypatch, room.RESERVE_BYTES + 10 * (used_bytes + room.RECORD_BYTES))
     assert room.tests_that_fit(store) == 10
     leave_free(monkeypatch, room.RESERVE_BYTES)
-    with refused("no_room"):
-        room.require_room(store)
+    assert room.tests_that_fit(store) == 0
 
 
 def test_a_full_disk_refuses_a_frame_and_gives_up_the_ballast_to_close_the_test(store, monkeypatch):
