@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import keras
 import numpy as np
 from numpy.random import Generator
 from tqdm import tqdm
@@ -38,6 +39,7 @@ QUICK = Effort(22, 300, 44, 200)
 
 def train_networks(seed: int, effort: Effort, work: Path) -> ModelSet:
     """Examples and checkpoints are kept in `work`, so that a stopped run goes on from there."""
+    keras.utils.clear_session()  # layers are numbered as made, and their names are in the files
     tiles = _examples(detector_examples, [seed, 0], effort.detector_scenes, work / "tiles")
     network = fit(
         bead_networks.detector,
