@@ -106,20 +106,28 @@ def foreign_area_um2(phase: Image, segmentation: Segmentation) -> float:
     return cv2.countNonZero(solid) * PITCH_UM**2
 
 
-def surroundings_rad(phase: Image, segmentation: Segmentation) -> tuple[float, float]:
-    """The median phase 0.5 to 1 µm outside the outlines, and 0.75 to 1.5 µm outside."""
-    cells = (segmentation.margin > 0).view(np.uint8)
-    grown = {radius: cv2.dilate(cells, _disc(radius))[::2, ::2] for radius in (2, 3, 4, 6)}
-    rings = (phase[::2, ::2][grown[outer] > grown[inner]] for inner, outer in ((2, 4), (3, 6)))
+def surroundings_rad(
+    phase: Image, segmentation: Segmentation, blobs: list[Blob]
+) -> tuple[float, float]:
+    """The median phase 0.5 to 1 µm outside some outlines, and 0.75 to 1.5 µm outside."""
+    windows = [_window(round(b.x), round(b.y)) for b in blobs[:: len(blobs) // 16 + 1]]
+    outside = [(segmentation.margin[window] <= 0).view(np.uint8) for window in windows]
+    apart = np.concatenate([cv2.distanceTransform(o, cv2.DIST_L2, 5).ravel() for o in outside])
+    values = np.concatenate([phase[window].ravel() for window in windows])
+    rings = (values[(apart > low) & (apart <= high)] for low, high in ((2.3, 4.3), (3.3, 6.3)))
     near, far = (float(np.median(ring)) if ring.size else 0.0 for ring in rings)
     return near, far
+
+
+def _window(x: int, y: int) -> tuple[slice, slice]:
+    return np.s_[max(y - 36, 0) : y + 36, max(x - 36, 0) : x + 36]
 
 
 def _height_and_circularity(
     phase: Image, labels: NDArray[np.int32], zone: int, x: int, y: int
 ) -> tuple[float, float]:
     """The median phase, and 4πA/P² of the outline, smoothed so that pixel steps add no length."""
-    window = np.s_[max(y - 36, 0) : y + 36, max(x - 36, 0) : x + 36]
+    window = _window(x, y)
     cell = labels[window] == zone
     heights = np.sort(phase[window][cell])
     if not heights.size:

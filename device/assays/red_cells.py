@@ -145,7 +145,7 @@ class RedCellAssay:
         )
         if not likely or foreign_um2 > 0.5 * cells_um2:
             return "doubtful_cells"
-        near, far = np.divide(surroundings_rad(phase, segmentation), height_rad)
+        near, far = np.divide(surroundings_rad(phase, segmentation, typical), height_rad)
         return "haloes" if near < DEEPEST_HALO or far > BRIGHTEST_GLOW else None
 
     def _cell(self, blob: Blob, maps: CellMaps, optics: Optics, withheld: str | None) -> RedCell:
