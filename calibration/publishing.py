@@ -15,12 +15,13 @@ def publish(root: Path, files: Mapping[str, bytes]) -> None:
             path.write_bytes(content)
             path.chmod(0o444)
         (entry,) = Path(scratch).iterdir()
-        _sync(*entry.glob("*"), entry)
+        sync(*entry.glob("*"), entry)
         entry.replace(root / entry.name)
-    _sync(root, root.parent)
+    sync(root, root.parent)
 
 
-def _sync(*paths: Path) -> None:
+def sync(*paths: Path) -> None:
+    """Flush each file, or each folder's list of names."""
     for path in paths:
         descriptor = os.open(path, os.O_RDONLY)
         try:

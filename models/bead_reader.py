@@ -27,7 +27,7 @@ from models.runner import THREADS, Network
 
 DETECTOR = "detector.tflite"
 EDGE_UM = 17.0  # nearer to the edge, an object's beads may lie outside the frame
-IN_FOCUS_UM2 = 4.0  # wavelength times distance
+IN_FOCUS_UM2 = 8.0  # wavelength times distance
 SAME_CELL_UM = 8.0  # two cells' centres cannot be closer
 SAME_GROUP_UM = 27.0  # the detector points at each cell of a group, and along a fibre
 GROUPS = [i for i, (_, kind, _) in enumerate(CLASSES) if kind in ("several_cells", "debris")]
@@ -124,7 +124,7 @@ class BeadReader:
             errors = judged.defocus_um2[real if real.any() else ~real]  # far off, none looks real
             error = float(np.median(errors)) if len(errors) else 0.0
             distance_um -= error / hologram.optics.wavelength_um
-            if abs(error) < 2 * IN_FOCUS_UM2:
+            if abs(error) < IN_FOCUS_UM2:
                 break
         return distance_um
 

@@ -44,9 +44,8 @@ class BeadAssay:
         self._set.require_in_range(distance_um=distance_um)
 
         overview, centres = self.reader.find(hologram, distance_um)
-        bead_quality.check_crowding(
-            len(centres), area_mm2, allowance=2
-        )  # some candidates are false
+        # Some candidates are false, so only a plain excess is refused before classifying them.
+        bead_quality.check_crowding(len(centres), area_mm2, allowance=2)
         reading = self.reader.read(hologram, centres, distance_um)
         bead_quality.check_crowding(len(reading.classes), area_mm2)
         bead_quality.check_reading(hologram, overview, reading)

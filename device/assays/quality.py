@@ -25,7 +25,8 @@ def check_exposure(frame: Frame, most_clipped: float = 0.03) -> None:
     clipped = float(np.mean(sample >= (frame.full_scale or brightest)))
     # A file does not say where its sensor clips: a plateau at the top does, unless all is flat.
     flat = frame.full_scale is None and brightest - sample.min() < 8 * _least_step(frame.counts)
-    if clipped > most_clipped and not (flat and np.log2(brightest + 1) % 1 % 0.99 > 0.01):
+    between_bit_depths = np.log2(brightest + 1) % 1 % 0.99 > 0.01  # unlike 255, 4095 or 65520
+    if clipped > most_clipped and not (flat and between_bit_depths):
         raise InvalidFrame("saturated", f"{clipped:.0%} of its pixels are clipped")
 
 

@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Iterator
 from contextlib import ExitStack
 
+from calibration.errors import CodedError
 from calibration.instrument_file import load_instrument
 from device import faults
 from device.assays.assay import ASSAYS
@@ -24,9 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     failed = False
     for check in _checks(args):
-        reason = None
-        if check.code:
-            reason = {"code": check.code, "message": faults.fault(check.code).message(check.detail)}
+        reason = faults.reason(CodedError(check.code, check.detail)) if check.code else None
         text = f"{check.status:8}{check.name:13}{reason['message'] if reason else check.detail}"
         record = {"check": check.name, "status": check.status, "detail": check.detail}
         emit(args, {**record, "reason": reason}, text.rstrip())

@@ -1,7 +1,6 @@
 """`holocyte train`: rebuild the model sets from a seed, on a workstation."""
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 
 from calibration.errors import BadSetting
@@ -14,7 +13,7 @@ from device.cli import options
 from device.cli.output import emit
 from device.cli.simulate import BEAD_OPTICS
 from device.cli.workstation import add_backbone_option, refuse_optics, require_train_extra
-from models.card import ModelSet, write_set
+from models.card import ModelSet, amended, write_set
 
 TRIAL_FRAMES = 100
 METHODS = ("ours", "vgg-pca-mlp")
@@ -65,7 +64,7 @@ def _red_cells(args: argparse.Namespace, work: Path) -> ModelSet:
         RedCellAssay(model_set), args.seed, 2 if args.quick else TRIAL_FRAMES
     )
     accuracy = {"measured_on": "simulation", **trial}
-    return replace(model_set, card={**model_set.card, "accuracy": accuracy})
+    return amended(model_set, {}, accuracy=accuracy)
 
 
 def _beads(args: argparse.Namespace, work: Path) -> ModelSet:
@@ -74,4 +73,4 @@ def _beads(args: argparse.Namespace, work: Path) -> ModelSet:
     model_set = train_networks(args.seed, QUICK if args.quick else FULL, work)
     frames = trial_frames(args.seed, 2 if args.quick else TRIAL_FRAMES)
     accuracy = {"measured_on": "simulation", **run_trial(BeadAssay(model_set), frames)}
-    return replace(model_set, card={**model_set.card, "accuracy": accuracy})
+    return amended(model_set, {}, accuracy=accuracy)

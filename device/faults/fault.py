@@ -11,6 +11,8 @@ class Fault:
     cause: str
     action: str
 
+    def cause_with(self, detail: str) -> str:
+        return f"{self.cause.removesuffix('.')} ({detail})." if detail else self.cause
+
     def message(self, detail: str = "") -> str:
-        cause = f"{self.cause.removesuffix('.')} ({detail})." if detail else self.cause
-        return f"{cause} {self.action}"
+        return f"{self.cause_with(detail)} {self.action}"

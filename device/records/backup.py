@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from calibration.publishing import sync
 from device.records.database import DATABASE, Database, coded_faults
 from device.records.destination import (
     CLUSTER_BYTES,
@@ -17,7 +18,7 @@ from device.records.destination import (
     unwatched,
     write_checked,
 )
-from device.records.durable import PARTIAL, holds, make_folder, read_back, sync
+from device.records.durable import PARTIAL, holds, make_folder, read_back
 from device.records.errors import StoreError
 from device.records.files import Files, StoredFile
 from device.records.store import Store

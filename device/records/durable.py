@@ -5,16 +5,9 @@ import os
 import uuid
 from pathlib import Path
 
+from calibration.publishing import sync
+
 PARTIAL = ".part"
-
-
-def sync(path: Path) -> None:
-    """Flush a file, or a folder's list of names."""
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 def make_folder(folder: Path) -> None:

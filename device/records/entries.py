@@ -40,6 +40,10 @@ def require_text(text: str, limit: int = MAX_NAME) -> str:
     return text
 
 
+def record_name(test_id: int, simulated: bool) -> str:
+    return f"{'SIM' if simulated else 'T'}{test_id:06d}"
+
+
 @dataclass(frozen=True)
 class Reason:
     """A fault in the words that it had when it was stored."""
@@ -51,7 +55,7 @@ class Reason:
     @classmethod
     def of(cls, code: str, detail: str = "") -> "Reason":
         fault = faults.fault(code)
-        return cls(code, fault.message(detail).removesuffix(f" {fault.action}"), fault.action)
+        return cls(code, fault.cause_with(detail), fault.action)
 
     @property
     def message(self) -> str:
@@ -121,7 +125,7 @@ class Record:
     @property
     def name(self) -> str:
         """How screens, reports and file names refer to it."""
-        return f"{'SIM' if self.simulated else 'T'}{self.id:06d}"
+        return record_name(self.id, self.simulated)
 
     @property
     def outcome(self) -> str:

@@ -19,6 +19,7 @@ from device.records.entries import (
     Record,
     Result,
     Void,
+    record_name,
     require_text,
 )
 from device.records.errors import StoreError
@@ -58,7 +59,7 @@ class Ledger:
         with self._database.transaction():
             test_id = 1 + (self._database.value("SELECT max(id) FROM tests") or 0)
             started = self._audit.timestamp()
-            words.append(f"{'SIM' if self._simulated else 'T'}{test_id:06d}")
+            words.append(record_name(test_id, self._simulated))
             words.append(datetime.fromisoformat(started).astimezone().date().isoformat())
             self._audit.insert_sealed(
                 order.operator,

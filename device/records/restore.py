@@ -7,10 +7,11 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+from calibration.publishing import sync
 from device.records.backup import SITE_FOLDERS, continues, copy_site_folders, put
 from device.records.database import DATABASE, coded_faults
 from device.records.destination import Progress, unwatched
-from device.records.durable import PARTIAL, holds, sync
+from device.records.durable import PARTIAL, holds
 from device.records.errors import StoreError
 from device.records.lock import claim
 from device.records.store import Store

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from calibration.publishing import sync
 from device.records.destination import (
     CLUSTER_BYTES,
     Progress,
@@ -15,7 +16,6 @@ from device.records.destination import (
     unwatched,
     write_checked,
 )
-from device.records.durable import sync
 from device.records.entries import Record
 from device.records.errors import StoreError
 from device.records.files import StoredFile

@@ -1,7 +1,6 @@
 """The bead paper's method as a model set, which analysis, the daemon and retraining can use."""
 
 import io
-from dataclasses import replace
 
 import keras
 import numpy as np
@@ -23,7 +22,7 @@ from device.studies.bead_samples import (
 from device.studies.bead_tasks import TASKS
 from device.studies.cache import Cache
 from models.backbone import CLASSIFIER
-from models.card import ModelSet, describe_set, load_set
+from models.card import ModelSet, amended, describe_set, load_set
 from models.gradient_detector import detect_gradient
 from models.head import HEAD, encode_head
 from models.labels import BACKGROUND, LABELS
@@ -95,7 +94,7 @@ def train_vgg_set(vgg: Vgg, optics: Optics, seed: int, quick: bool, cache: Cache
     )
     trial = ((simulate_bead_frame(rng, optics, (side, side)), optics) for _ in range(frames // 4))
     accuracy = {"measured_on": "simulation", **run_trial(BeadAssay(model_set), trial)}
-    return replace(model_set, card={**model_set.card, "accuracy": accuracy})
+    return amended(model_set, {}, accuracy=accuracy)
 
 
 def _candidates(sample: Sample, cache: Cache) -> Sample:

@@ -39,6 +39,5 @@ def shipped_examples(model_set: ModelSet) -> FactoryExamples | None:
     if EXAMPLES not in model_set.files:
         return None
     with np.load(io.BytesIO(model_set.files[EXAMPLES])) as stored:
-        classes = stored["classes"].astype(np.intp)
-        lots = stored["lots"].astype(np.intp) if "lots" in stored else np.zeros_like(classes)
+        classes, lots = (stored[name].astype(np.intp) for name in ("classes", "lots"))
         return FactoryExamples(stored["features"].astype(np.float32), classes, lots)

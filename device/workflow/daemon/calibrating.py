@@ -45,8 +45,8 @@ def calibration_step(station: Station) -> None:
 
 def end_calibration(station: Station) -> None:
     session, station.calibrating = station.calibrating, None
-    if session and any(check.status == "failed" for check in station.checks):
-        upkeep.self_test(station)
+    if session:
+        upkeep.retest_if_failed(station)
 
 
 def use_calibration(station: Station, number: int) -> None:

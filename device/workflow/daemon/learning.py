@@ -64,5 +64,4 @@ def use_model(station: Station, version: int) -> None:
     require_supervisor(station)
     retraining.roll_back(station.store, SUPERVISOR, version)
     upkeep.reload(station)
-    if any(check.status == "failed" for check in station.checks):
-        upkeep.self_test(station)  # a damaged model fails it too
+    upkeep.retest_if_failed(station)  # a damaged model fails it too

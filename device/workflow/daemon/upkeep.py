@@ -43,6 +43,12 @@ def self_test(station: Station) -> None:
     _note(station, "self_test", faults or "passed")
 
 
+def retest_if_failed(station: Station) -> None:
+    """After something that may have mended a failed self-test."""
+    if any(check.status == "failed" for check in station.checks):
+        self_test(station)
+
+
 def reload(station: Station) -> None:
     """Take up the active model and calibration."""
     try:
@@ -89,8 +95,7 @@ def export(station: Station, test_ids: list[int] | None, frames: bool) -> dict[s
 def archive(station: Station) -> dict[str, Any]:
     station.require_idle()
     done = archive_to_stick(station.store, station.machine.drive, "operator", _writing(station))
-    if any(check.status == "failed" for check in station.checks):
-        self_test(station)  # a full card fails it too
+    retest_if_failed(station)  # a full card fails it too
     return {"folder": done.folder.name, "freed_bytes": done.freed_bytes}
 
 
