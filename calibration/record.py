@@ -1,4 +1,4 @@
-"""Calibrations on disk: numbered folders that never change, and a file naming the active one."""
+"""A site's calibrations on disk, each with the frames that it was made from."""
 
 import hashlib
 import io
@@ -14,11 +14,9 @@ from calibration.calibrated import Calibration, CalibrationRecord
 from calibration.errors import CodedError, UnreadableFile
 from calibration.frame import Counts
 from calibration.instrument import Instrument
-from calibration.publishing import publish
+from calibration.numbered import NumberedFolders
 
-FOLDER = "calibrations"
 RECORD = "record.json"
-ACTIVE = "active"
 BOUND_OPTICS = ("wavelength_nm", "pixel_um", "magnification")
 
 
@@ -34,21 +32,17 @@ def save_calibration(
     np.save(table, calibration.hot_pixels.astype("<i4"))
     files["hot_pixels.npy"] = table.getvalue()
     hashes = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-    root = data / FOLDER
-    with _writing():
-        root.mkdir(parents=True, exist_ok=True)
-        number = max(saved_numbers(data), default=0) + 1
-        record = calibration.record.model_copy(update={"id": number, "files": hashes})
-        files[RECORD] = record.model_dump_json(indent=2).encode()
-        publish(root, {f"{number:04}/{name}": content for name, content in files.items()})
-        publish(root, {ACTIVE: f"{number}\n".encode()})
+    saved = _saved(data)
+    record = calibration.record.model_copy(update={"id": saved.next_number(), "files": hashes})
+    saved.add(record.id, files | {RECORD: record.model_dump_json(indent=2).encode()})
+    saved.activate(record.id)
     return replace(calibration, record=record)
 
 
 def load_calibration(data: Path, number: int) -> Calibration:
-    record = _record(data, number)
+    record, folder = _record(data, number), _saved(data).folder(number)
     with _reading(number):
-        files = {name: (_folder(data, number) / name).read_bytes() for name in record.files}
+        files = {name: (folder / name).read_bytes() for name in record.files}
         for name, content in files.items():
             if hashlib.sha256(content).hexdigest() != record.files[name]:
                 raise ValueError(f"{name} has changed")
@@ -72,8 +66,7 @@ def list_calibrations(data: Path) -> list[CalibrationRecord]:
 
 def active_id(data: Path) -> int | None:
     with _reading("the active one"):
-        path = data / FOLDER / ACTIVE
-        return int(path.read_bytes()) if path.exists() else None
+        return _saved(data).active()
 
 
 def active_calibration(data: Path, instrument: Instrument) -> Calibration | None:
@@ -96,22 +89,22 @@ def roll_back(data: Path, to: int | None = None) -> int:
     if to not in saved_numbers(data):
         raise CodedError("no_such_calibration", f"number {to}" if to else "none is earlier")
     load_calibration(data, to)
-    with _writing():
-        publish(data / FOLDER, {ACTIVE: f"{to}\n".encode()})
+    _saved(data).activate(to)
     return to
 
 
 def saved_numbers(data: Path) -> list[int]:
-    return sorted(int(path.name) for path in (data / FOLDER).glob("*") if path.name.isdecimal())
+    return _saved(data).numbers()
 
 
-def _folder(data: Path, number: int) -> Path:
-    return data / FOLDER / f"{number:04}"
+def _saved(data: Path) -> NumberedFolders:
+    return NumberedFolders(data / "calibrations", "calibration_not_saved")
 
 
 def _record(data: Path, number: int) -> CalibrationRecord:
     with _reading(number):
-        return CalibrationRecord.model_validate_json((_folder(data, number) / RECORD).read_bytes())
+        content = (_saved(data).folder(number) / RECORD).read_bytes()
+        return CalibrationRecord.model_validate_json(content)
 
 
 def _tiff(counts: Counts) -> bytes:
@@ -127,11 +120,3 @@ def _reading(which: object) -> Iterator[None]:
     except (OSError, ValueError, KeyError) as error:
         detail = f"{which}: {str(error).splitlines()[0]}"
         raise UnreadableFile("calibration_damaged", detail) from error
-
-
-@contextmanager
-def _writing() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise CodedError("calibration_not_saved", error.strerror or "") from error

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from calibration.frame import Image
@@ -57,13 +57,6 @@ class Fit:
     head: Head
     epoch: int
     curves: dict[str, list[float]]
-
-
-def examples(features: Image, classes: ArrayLike, count: int, weighted: bool = True) -> Examples:
-    """Rows of one known class each, out of `count`; `weighted` makes the classes weigh alike."""
-    classes = np.asarray(classes, np.intp)
-    weights = class_weights(classes) if weighted else np.ones(len(classes), np.float32)
-    return Examples(features, classes[:, None] == np.arange(count), weights)
 
 
 def class_weights(classes: NDArray[np.intp], power: float = 1.0) -> Image:

@@ -1,21 +1,18 @@
-"""A site's bead models: numbered sets that never change, and a file naming the active one.
+"""A site's bead models on disk.
 
 Each is a whole model set, so it outlives an upgrade of the factory's. Number 0 is the factory's.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from calibration.errors import CodedError, UnreadableFile
-from calibration.publishing import publish
+from calibration.numbered import NumberedFolders
 from models.card import CARD, ModelSet, encode_card, load_set
 
 ASSAY = "beads"
 FACTORY_VERSION = 0
-ACTIVE = "active"
 
 
 def versions_folder(data: Path) -> Path:
@@ -31,43 +28,36 @@ def active_set(data: Path | None, assay: str = ASSAY) -> ModelSet:
 
 def active_version(data: Path) -> int:
     try:
-        return int((versions_folder(data) / ACTIVE).read_bytes())
-    except FileNotFoundError:
-        return FACTORY_VERSION
+        return _saved(data).active() or FACTORY_VERSION
     except (OSError, ValueError) as error:
         raise UnreadableFile("model_damaged", f"which one is active: {error}") from error
 
 
 def saved_versions(data: Path) -> list[int]:
     """Oldest first, beginning with the factory's."""
-    names = (path.name for path in versions_folder(data).glob("*"))
-    return sorted([FACTORY_VERSION, *(int(name) for name in names if name.isdecimal())])
+    return [FACTORY_VERSION, *_saved(data).numbers()]
 
 
 def load_version(data: Path, version: int) -> ModelSet:
     if version == FACTORY_VERSION:
         return load_set(ASSAY)
-    return load_set(ASSAY, versions_folder(data) / f"{version:04}")
+    return load_set(ASSAY, _saved(data).folder(version))
 
 
 def save_version(data: Path, model_set: ModelSet, **history: Any) -> int:
     """Keep a set under the next number, with `history` on its card. It is not yet active."""
-    root, version = versions_folder(data), saved_versions(data)[-1] + 1
+    version = _saved(data).next_number()
     site = {**history, "version": version, "replaces": active_version(data)}
     saved = replace(model_set, card={**model_set.card, "name": f"site-{version}", "site": site})
-    files = {**saved.files, CARD: encode_card(saved)}
-    with _writing():
-        publish(root, {f"{version:04}/{name}": content for name, content in files.items()})
+    _saved(data).add(version, {**saved.files, CARD: encode_card(saved)})
     return version
 
 
 def activate(data: Path, version: int) -> None:
-    """One rename, so a kill leaves either the old model active or the new one."""
     if version not in saved_versions(data):
         raise CodedError("no_such_model", f"number {version}")
     load_version(data, version)
-    with _writing():
-        publish(versions_folder(data), {ACTIVE: f"{version}\n".encode()})
+    _saved(data).activate(version)
 
 
 def previous_version(data: Path) -> int:
@@ -82,9 +72,5 @@ def previous_version(data: Path) -> int:
     return version
 
 
-@contextmanager
-def _writing() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise CodedError("model_not_saved", error.strerror or "") from error
+def _saved(data: Path) -> NumberedFolders:
+    return NumberedFolders(versions_folder(data), "model_not_saved")

@@ -3,10 +3,14 @@ import pytest
 
 from models.head import decode_head, encode_head
 from models.retraining import mlp
-from models.retraining.mlp import Examples, Recipe, examples, fit_head
+from models.retraining.mlp import Examples, Recipe, fit_head
 from models.retraining.pca import fit_pca
 
 QUICK = Recipe(dropout=0.1, l2=1e-4, learning_rate=1e-2, epochs=12, batch=64)
+
+
+def examples(features, classes):
+    return Examples(features, classes[:, None] == np.arange(2), np.ones(len(classes), np.float32))
 
 
 def quadrants(rng, count):
@@ -17,7 +21,7 @@ def quadrants(rng, count):
 
 def test_it_learns_a_boundary_that_is_not_linear_and_survives_its_file():
     rng = np.random.default_rng(0)
-    fit = fit_head(*(examples(*quadrants(rng, n), 2) for n in (800, 200)), QUICK, rng)
+    fit = fit_head(*(examples(*quadrants(rng, n)) for n in (800, 200)), QUICK, rng)
     features, classes = quadrants(rng, 500)
     probabilities = decode_head(encode_head(fit.head)).probabilities(features)
     assert np.mean(probabilities.argmax(axis=1) == classes) > 0.93
@@ -27,7 +31,7 @@ def test_it_learns_a_boundary_that_is_not_linear_and_survives_its_file():
 def test_the_head_is_that_of_the_least_validation_loss():
     rng = np.random.default_rng(1)
     features, classes = rng.normal(size=(300, 30)).astype(np.float32), rng.integers(2, size=300)
-    train, validation = (examples(features[s], classes[s], 2, False) for s in np.s_[:200, 200:])
+    train, validation = (examples(features[s], classes[s]) for s in np.s_[:200, 200:])
     fit = fit_head(train, validation, QUICK, rng)
     losses = fit.curves["validation_loss"]
     assert {len(curve) for curve in fit.curves.values()} == {QUICK.epochs}
