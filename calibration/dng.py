@@ -1,7 +1,6 @@
 """Raw DNG files, as rpicam-still and picamera2 save them."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -41,21 +40,7 @@ def raw_page(tiff: Any) -> Any:
     raise UnreadableFile("dng_unsuitable", "it holds no raw image")
 
 
-def read_facts(path: Path) -> SensorFacts | None:
-    """Of a file that `read_counts` has read; None unless it is a DNG."""
-    with path.open("rb") as file:
-        if file.read(2) not in (b"II", b"MM"):
-            return None
-    import tifffile
-
-    with tifffile.TiffFile(path) as tiff:
-        try:
-            return _facts(raw_page(tiff)) if tiff.pages.first.is_dng else None
-        except (ValueError, TypeError, IndexError) as error:
-            raise UnreadableFile("file_damaged", f"its DNG tags: {error}") from error
-
-
-def _facts(page: Any) -> SensorFacts:
+def sensor_facts(page: Any) -> SensorFacts:
     rows, columns = _numbers(page, "BlackLevelRepeatDim", [1, 1]).clip(1, 8).astype(int)
     black = np.resize(np.rint(_numbers(page, "BlackLevel", [0])), (rows, columns)).astype(np.uint16)
     white = float(_numbers(page, "WhiteLevel", [2**page.bitspersample - 1])[0])

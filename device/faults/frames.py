@@ -7,6 +7,11 @@ FAULTS = (
     Fault(
         "dark", "The frame is too dark.", "Check that the light works, then lengthen the exposure."
     ),
+    Fault(
+        "not_counts",
+        "The frame has negative values, so it does not hold counts.",
+        "Give it with no background subtracted, or add --phase for a phase map.",
+    ),
     Fault("saturated", "The frame is too bright.", "Keep room light out, or shorten the exposure."),
     Fault(
         "no_fringes",

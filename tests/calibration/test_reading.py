@@ -43,6 +43,21 @@ def reversed_palette():
     return image
 
 
+def pages(*images, **options):
+    def write(path):
+        with tifffile.TiffWriter(path) as writer:
+            for image in images:
+                writer.write(image, **options)
+
+    return write
+
+
+def reduced_photograph():
+    """A green light on a colour camera, with noisy leakage, in 256 colours."""
+    leakage = np.random.default_rng(1).integers(0, 50, (2, *BYTES.shape), np.uint8)
+    return Image.fromarray(np.dstack([leakage[0], BYTES, leakage[1]])).quantize()
+
+
 FORMS = {
     "tiff": (tiff(DEEP), DEEP),
     "big-endian lzw tiff": (tiff(DEEP, byteorder=">", compression="lzw"), DEEP),
@@ -51,6 +66,9 @@ FORMS = {
     "planar rgb tiff": (tiff(np.stack([DEEP] * 3), photometric="rgb"), DEEP),
     "white-is-zero tiff": (tiff(~DEEP, photometric="miniswhite"), DEEP),
     "palette tiff": (tiff(255 - BYTES, colormap=GREYS[:, ::-1] * 257), BYTES.astype(int) * 257),
+    "green palette tiff": (tiff(BYTES, colormap=GREYS * np.uint16([[0], [256], [0]])), BYTES),
+    "tiff after its preview": (pages(BYTES[::4, ::4], DEEP), DEEP),
+    "tiff before its preview": (pages(DEEP, BYTES[::4, ::4]), DEEP),
     "png": (png(DEEP), DEEP),
     "blue 16-bit png": (png(np.dstack([DEEP, DEEP // 9, DEEP // 20])), DEEP),
     "rgba png": (picture(Image.fromarray(BYTES).convert("RGBA"), "PNG"), BYTES),
@@ -67,6 +85,18 @@ def test_every_form_gives_its_counts_at_full_depth_under_any_name(tmp_path, form
     path = tmp_path / "مريض 7.dat"
     write(path)
     assert np.array_equal(read_counts(path), expected)
+
+
+def test_a_photograph_reduced_to_a_palette_is_not_taken_for_false_colour(tmp_path):
+    reduced_photograph().save(tmp_path / "frame.png")
+    assert np.abs(read_counts(tmp_path / "frame.png") - BYTES.astype(int)).mean() < 5
+
+
+def huge_tiff(path):
+    tifffile.imwrite(path, DEEP)
+    with tifffile.TiffFile(path, mode="r+b") as file:
+        for name in ("ImageWidth", "ImageLength", "RowsPerStrip"):
+            file.pages.first.tags[name].overwrite(20000)
 
 
 def huge_png(path):
@@ -86,7 +116,18 @@ def huge_png(path):
         (npy(np.zeros((40, 40), complex)), "not_an_image"),
         (npy(np.zeros((5, 40, 40))), "stack"),
         (tiff(np.stack([DEEP] * 2), photometric="minisblack"), "stack"),
+        (npy(np.dstack([DEEP, DEEP])), "stack"),
+        (pages(DEEP, DEEP[:-3]), "stack"),
+        (tiff(np.stack([DEEP] * 5), imagej=True, truncate=True), "stack"),
+        (tiff(np.stack([DEEP, DEEP[::-1], DEEP[:, ::-1]]), photometric="rgb"), "stack"),
+        (png(cv2.applyColorMap(BYTES, cv2.COLORMAP_VIRIDIS)), "colours_unsuitable"),
+        (png(cv2.applyColorMap(BYTES, cv2.COLORMAP_JET)), "colours_unsuitable"),
+        (picture(Image.fromarray(BYTES).convert("CMYK"), "TIFF"), "colours_unsuitable"),
+        (picture(Image.fromarray(BYTES).convert("YCbCr"), "TIFF"), "colours_unsuitable"),
+        (lambda path: path.symlink_to(path), "file_refused"),
         (huge_png, "too_large"),
+        (huge_tiff, "too_large"),
+        (lambda path: np.lib.format.open_memmap(path, "w+", "u1", (10001, 10000)), "too_large"),
     ],
 )
 def test_what_is_not_one_frame_is_refused_with_its_cause(tmp_path, write, code):
