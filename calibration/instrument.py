@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from calibration.off_axis.red_cell_constants import ALPHA_UM3_PER_PG, INDEX_STEP, LIMITS
 from calibration.optics import PLAUSIBLE, Optics
 
 RESERVED_PINS = {
@@ -22,7 +23,7 @@ Whole = BeforeValidator(lambda word: int(word) if str(word).isdecimal() else wor
 
 
 def _plausible(name: str) -> object:
-    low, high = PLAUSIBLE[name]
+    low, high = {**PLAUSIBLE, **LIMITS}[name]
     return Field(ge=low, le=high)
 
 
@@ -155,13 +156,15 @@ class Rules(Section):
 
 
 class RedCellSettings(Section):
-    refraction_increment_um3_per_pg: float = Field(default=0.196, ge=0.1, le=0.3)
+    refraction_increment_um3_per_pg: Annotated[float, _plausible("alpha_um3_per_pg")] = (
+        ALPHA_UM3_PER_PG
+    )
     """α, which turns phase into haemoglobin mass. Customary, not verified for 682 nm."""
-    index_step: float = Field(default=0.062, ge=0.02, le=0.12)
+    index_step: Annotated[float, _plausible("index_step")] = INDEX_STEP
     """Δn between cell and medium, which turns phase into volume. Customary, as α is."""
-    chamber_depth_um: float | None = Field(default=None, ge=2, le=1000)
+    chamber_depth_um: Annotated[float, _plausible("chamber_depth_um")] | None = None
     """With `dilution`, gives a count per microlitre."""
-    dilution: float | None = Field(default=None, ge=1, le=100_000)
+    dilution: Annotated[float, _plausible("dilution")] | None = None
     """200 means one part of blood in 200 parts of suspension."""
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calibration.frame import Image
+from calibration.off_axis.red_cell_constants import ALPHA_UM3_PER_PG, INDEX_STEP
 from calibration.simulation.red_cell_shapes import DIAMETER_UM, REACH, draw_cell
 
 FRESH = {
@@ -19,7 +20,6 @@ FRESH = {
     "oval": 0.03,
     "tilted": 0.05,
 }
-ALPHA_UM3_PER_PG = 0.196
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Blood:
     shapes: Mapping[str, float] = field(default_factory=lambda: FRESH)
     dried: bool = False
     dried_path_um: float = 0.28
-    index_step: float = 0.062
+    index_step: float = INDEX_STEP
     debris: int = 4
     border: bool = True
 

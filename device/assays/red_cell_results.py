@@ -7,31 +7,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calibration.errors import BadSetting
+from calibration.off_axis.red_cell_constants import ALPHA_UM3_PER_PG, INDEX_STEP, LIMITS
 
 if TYPE_CHECKING:
     from calibration.instrument import Instrument
-
-# Wide enough for any real specimen, narrow enough to catch a value typed in the wrong unit.
-PLAUSIBLE = {
-    "alpha_um3_per_pg": (0.1, 0.3),
-    "index_step": (0.01, 0.2),
-    "chamber_depth_um": (2.0, 1000.0),
-    "dilution": (1.0, 100_000.0),
-}
 
 
 @dataclass(frozen=True)
 class RedCellSettings:
     """`dried` is the operator's word for it; `dilution` is 200 for one part of blood in 200."""
 
-    alpha_um3_per_pg: float = 0.196
-    index_step: float = 0.062
+    alpha_um3_per_pg: float = ALPHA_UM3_PER_PG
+    index_step: float = INDEX_STEP
     dried: bool = False
     chamber_depth_um: float | None = None
     dilution: float | None = None
 
     def __post_init__(self) -> None:
-        for name, (low, high) in PLAUSIBLE.items():
+        for name, (low, high) in LIMITS.items():
             value = getattr(self, name)
             if value is not None and not low <= value <= high:
                 detail = f"{name} is {value:g}, not {low:g} to {high:g}"
@@ -74,7 +67,7 @@ class CellMaps:
     """
 
     phase: NDArray[np.float32]
-    zones: NDArray[np.int32]
+    zones: NDArray[np.uint16]
     margin: NDArray[np.float32]
     step_px: float
     frame_shape: tuple[int, int]

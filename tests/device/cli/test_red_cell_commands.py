@@ -67,6 +67,7 @@ def test_the_operator_may_say_dried(holocyte, hologram):
     [
         ("--dilution", 200),
         ("--index-step", 0),
+        ("--index-step", 0.15),
         ("--index-step", "nan"),
         ("--assay", "beads", "--dried"),
     ],
