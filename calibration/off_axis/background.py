@@ -1,11 +1,14 @@
 """The phase that is not the sample's: tilt, curvature, and the swell between the cells."""
 
+import math
+
 import cv2
 import numpy as np
 from numpy.polynomial import legendre
 from numpy.typing import NDArray
 
 from calibration.frame import Field, Image
+from calibration.off_axis.ranks import quantile
 from calibration.off_axis.unwrapping import wrap
 
 SAMPLES = 2500  # for a polynomial fit
@@ -31,13 +34,13 @@ def curvature(wave: Field) -> Image:
         )
     )
     one, zero = np.ones_like(at_x), np.zeros_like(at_x)
-    design = np.hstack([[one, zero, 2 * at_x, at_y, zero], [zero, one, zero, at_x, 2 * at_y]]).T
+    design = np.hstack([[one, zero, 2 * at_x, at_y, zero], [zero, one, zero, at_x, 2 * at_y]])
     slope = np.concatenate(slopes)
     weights = np.ones_like(slope)
     for _ in range(8):
         terms = _solve(design, slope, weights)
-        misfit = np.abs(slope - design @ terms)
-        weights = 1 / (1 + (misfit / (np.median(misfit) + 1e-6)) ** 2)
+        misfit = np.abs(slope - terms @ design)
+        weights = 1 / (1 + (misfit / (quantile(misfit, 0.5) + 1e-6)) ** 2)
     a, b, xx, xy, yy = terms.tolist()
     return np.asarray((a * x + xx * x * x) + (b * y + yy * y * y)[:, None] + xy * y[:, None] * x)
 
@@ -45,7 +48,7 @@ def curvature(wave: Field) -> Image:
 def level(phase: Image, dark: Image | None) -> Image:
     """Bring the ground between the objects to zero. The objects must be the higher."""
     coarse = shrink(phase)
-    flat = calmness(phase, dark, 15, 1.6)
+    flat = calmness(phase, dark, 0.15, 1.6)
     ground = _polynomial_ground(coarse, flat)
     for width_rad in (0.35, 0.25, 0.2):
         residual = wrap(coarse - ground)
@@ -54,64 +57,79 @@ def level(phase: Image, dark: Image | None) -> Image:
     return np.asarray(phase - enlarge(ground, phase.shape))
 
 
-def calmness(phase: Image, dark: Image | None, percentile: float, factor: float = 1.0) -> Image:
-    """For each block, 1 where the phase is flat, falling to 0 past `factor` times a usual slope."""
+def calmness(phase: Image, dark: Image | None, share: float, factor: float = 1.0) -> Image:
+    """For each block, 1 where the phase is flat, falling to 0 past `factor` times a usual slope.
+
+    The usual slope is the one that `share` of the blocks stay under.
+    """
     rise = cv2.morphologyEx(phase, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     slope = shrink(np.asarray(rise, np.float32))
     if dark is not None:
         slope += 100 * shrink(dark)
-    squared = np.square(slope / (factor * (float(np.percentile(slope, percentile)) + 1e-3)))
+    squared = np.square(slope / (factor * (quantile(slope, share) + 1e-3)))
     return np.asarray(1 / (1 + squared * squared), np.float32)
 
 
 def swell(values: Image, weights: Image, sigma: float) -> Image:
     """A weighted local mean, which bridges wide gaps from farther away."""
-    sums = np.dstack([values * weights, weights]).astype(np.float32)
-    near = cv2.GaussianBlur(sums, (0, 0), sigma, borderType=cv2.BORDER_CONSTANT)
-    small = cv2.resize(sums, [-(-n // 4) for n in values.shape[::-1]], interpolation=cv2.INTER_AREA)
-    small = cv2.GaussianBlur(small, (0, 0), sigma * 0.75, borderType=cv2.BORDER_CONSTANT)
-    both = near + 0.05 * cv2.resize(small, values.shape[::-1])
-    return np.asarray(both[..., 0] / (both[..., 1] + 1e-5), np.float32)
+    sums = shrink(cv2.merge([values * weights, weights]), 2)
+    near = cv2.GaussianBlur(sums, (0, 0), sigma / 2, borderType=cv2.BORDER_CONSTANT)
+    far = cv2.GaussianBlur(shrink(sums, 2), (0, 0), sigma * 0.75, borderType=cv2.BORDER_CONSTANT)
+    both = near + 0.05 * enlarge(far, near.shape, 2)
+    return enlarge(both[..., 0] / (both[..., 1] + 1e-5), values.shape, 2)
 
 
-def shrink(image: Image) -> Image:
-    size = [max(2, length // BLOCK_PX) for length in image.shape[::-1]]
-    return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA), np.float32)
+def shrink(image: cv2.typing.MatLike, block_px: int = BLOCK_PX) -> Image:
+    """The mean of each block, whose side is a power of two: OpenCV is fastest at halving."""
+    below, beside = (-size % block_px for size in image.shape[:2])
+    if below or beside:
+        image = cv2.copyMakeBorder(image, 0, below, 0, beside, cv2.BORDER_REPLICATE)
+    for _ in range(block_px.bit_length() - 1):
+        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return np.asarray(image, np.float32)
 
 
-def enlarge(image: Image, shape: tuple[int, ...]) -> Image:
-    return np.asarray(cv2.resize(image, shape[::-1]), np.float32)
+def enlarge(blocks: cv2.typing.MatLike, shape: tuple[int, ...], block_px: int = BLOCK_PX) -> Image:
+    """Back to the pixels of an image of `shape` that was shrunk."""
+    image = cv2.resize(blocks, None, fx=block_px, fy=block_px)
+    return np.asarray(image[: shape[0], : shape[1]], np.float32)
 
 
 def _polynomial_ground(coarse: Image, flat: Image) -> Image:
     """Sink a surface through the flat places to their lower envelope, then settle it there."""
-    stride = max(1, int(np.sqrt(coarse.size / SAMPLES)))
-    down, across = (legendre.legvander(np.linspace(-1, 1, size), 4) for size in coarse.shape)
-    orders = np.add.outer(np.arange(5), np.arange(5)).ravel()
-    basis = np.kron(down[::stride], across[::stride])
-    values, flat = coarse[::stride, ::stride].ravel(), flat[::stride, ::stride].ravel()
+    stride = max(1.0, math.sqrt(coarse.size / SAMPLES))
+    rows, columns = (np.arange(0, size - 0.5, stride).round().astype(int) for size in coarse.shape)
+    down, across = (legendre.legvander(np.linspace(-1, 1, size), 4).T for size in coarse.shape)
     highest = 4 if min(coarse.shape) > 48 else 2  # in a small frame, more would fit the object
+    in_y, in_x = np.array(
+        [(n, order - n) for order in range(highest + 1) for n in range(order + 1)]
+    ).T
+    down, across = down[in_y], across[in_x]
+    basis = np.einsum("ty,tx->tyx", down[:, rows], across[:, columns], order="C")
+    basis = basis.reshape(len(basis), -1)
+    values, flat = (image[rows][:, columns].ravel() for image in (coarse, flat))
     weights: NDArray[np.floating] = flat
     for order in (0, 2, 2, 2, 2, highest, highest, highest):
-        design = basis[:, orders <= order]
-        residual = values - design @ _solve(design, values, weights)
+        design = basis[: (order + 1) * (order + 2) // 2]
+        residual = values - _solve(design, values, weights) @ design
         weights = flat * np.where(residual > 0, 0.25, 1) / (np.abs(residual) + 0.1)
     for width_rad in (0.8, 0.6, 0.45, 0.35):
         terms = _solve(design, values, flat * _closeness(residual, width_rad))
-        residual = values - design @ terms
-    table = np.zeros(25)
-    table[orders <= highest] = terms
-    return np.asarray(down @ table.reshape(5, 5) @ across.T, np.float32)
+        residual = values - terms @ design
+    return np.asarray((down.T * terms) @ across, np.float32)
 
 
 def _closeness(residual: Image, width_rad: float) -> Image:
     """Cells lie above the ground, so what lies below it is trusted further."""
-    scaled = np.minimum(np.abs(residual) / np.where(residual > 0, width_rad, 2 * width_rad), 6)
+    scaled = np.minimum(np.maximum(residual, -0.5 * residual) / width_rad, 6)
     return np.asarray(np.exp(-(scaled**2)), np.float32)
 
 
 def _solve(
     design: NDArray[np.floating], values: NDArray[np.floating], weights: NDArray[np.floating]
 ) -> NDArray[np.float64]:
-    weighted = design.T * weights
-    return np.asarray(np.linalg.lstsq(weighted @ design, weighted @ values, rcond=1e-12)[0])
+    """Weighted least squares, with a row of `design` for each term. The ridge keeps it solvable."""
+    weighted = design * weights
+    normal = weighted @ design.T
+    normal.flat[:: len(normal) + 1] += 1e-12 * normal.trace() + 1e-30
+    return np.asarray(np.linalg.solve(normal, weighted @ values), np.float64)

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 
 from calibration.errors import InvalidFrame
-from calibration.frame import Counts, Field, Frame, Image, select_plane
+from calibration.frame import Counts, Field, Frame, Image, Plane, select_plane
 from calibration.off_axis.background import calmness, curvature, enlarge, level, shrink
+from calibration.off_axis.ranks import quantile
 from calibration.off_axis.refocus import find_defocus, refocus
 from calibration.off_axis.sideband import Sideband, demodulate
 from calibration.off_axis.unwrapping import fill_craters, raise_sunken, unwrap, wrap
@@ -39,7 +40,11 @@ class PhaseMap:
 
 def recover(frame: Frame, optics: Optics) -> PhaseMap:
     """Raises `InvalidFrame` where there are no fringes to recover a wave from."""
-    plane = select_plane(frame, optics)
+    return recover_plane(select_plane(frame, optics))
+
+
+def recover_plane(plane: Plane) -> PhaseMap:
+    """As `recover`, for a caller that has already selected the colour."""
     frame, optics = plane.frame, plane.optics
     wave, sideband = demodulate(_less_dark(frame.counts, frame.dark), optics)
     if min(wave.shape) < LEAST_SIDE_PX:
@@ -49,7 +54,7 @@ def recover(frame: Frame, optics: Optics) -> PhaseMap:
     brightness = shrink(np.abs(wave))
     dark = _darkness(brightness, wave.shape)
     wave *= phasor(-curvature(wave))
-    wave /= _illumination(brightness, wave.shape)
+    wave *= enlarge(1 / _illumination(brightness), wave.shape)
     pitch_um = sideband.step_px * optics.sample_pitch_um
     distance_um = find_defocus(wave, pitch_um, optics.wavelength_um)
     if distance_um:
@@ -117,7 +122,7 @@ def polarity(phase: Image, dark: Image | None = None) -> int:
     if not relief.size:
         return 1
     spread = float(relief.std()) + 1e-6
-    calm = calmness(phase, dark, 25)[2:-2, 2:-2]
+    calm = calmness(phase, dark, 0.25)[2:-2, 2:-2]
     sunk = -float((relief * calm).sum() / calm.sum()) / spread
     skew = float((relief**2 * relief).mean()) / spread**3
     return 1 if sunk + 0.15 * np.clip(skew, -2, 2) >= 0 else -1
@@ -158,16 +163,16 @@ def _correction(reference: Counts, optics: Optics, sideband: Sideband) -> Field:
 
 def _darkness(brightness: Image, shape: tuple[int, ...]) -> Image | None:
     """Phase is noise where there is no wave, and would pass for an object."""
-    dark = brightness < DARKEST_SHARE * np.percentile(brightness[::2, ::2], 90)
+    dark = brightness < DARKEST_SHARE * quantile(brightness[::2, ::2], 0.9)
     wide = cv2.morphologyEx(dark.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
     if not wide.any():
         return None
     return enlarge(np.asarray(cv2.dilate(wide, np.ones((5, 5), np.uint8)), np.float32), shape)
 
 
-def _illumination(brightness: Image, shape: tuple[int, ...]) -> Image:
+def _illumination(brightness: Image) -> Image:
     broad = cv2.blur(cv2.blur(brightness, (15, 15)), (15, 15))
-    return enlarge(np.maximum(broad, 0.1 * broad.mean() + 1e-30), shape)
+    return np.asarray(np.maximum(broad, 0.1 * broad.mean() + 1e-30), np.float32)
 
 
 def _coherence(wave: Field) -> float:

@@ -10,6 +10,8 @@ from calibration.propagation import phase_lag_per_um, phasor, propagate, squared
 TILE_PX = 160
 BAND = 0.6  # of the tile's spectrum; the wave is oversampled, so the rest is nearly empty
 STEPS = (1.5, 3.5, 6, 9, 13, 18, 25, 34, 46, 62, 84, 112)  # in depths of field
+NEAR_STEPS = 3  # tried first, on each side
+DEEP_VALLEY = 0.7  # of the contrast at both ends of those: no farther plane is then tried
 MOST_RIPPLE = 1.2
 SHORT_MOVE, LONG_MOVE = 5.0, 14.0  # in depths of field
 CLEAR_GAIN, LONG_GAIN = 0.27, 0.07
@@ -31,7 +33,11 @@ def find_defocus(wave: Field, pitch_um: float, wavelength_um: float) -> float:
 
     depth_um = 8 * pitch_um**2 / wavelength_um
     distances_um = depth_um * np.array([*(-step for step in STEPS[::-1]), 0, *STEPS])
-    scores = _contrast(moved(distances_um))
+    near = np.abs(np.arange(len(distances_um)) - len(STEPS)) <= NEAR_STEPS
+    scores = np.full(len(distances_um), np.inf, np.float32)
+    scores[near] = _contrast(moved(distances_um[near]))
+    if scores.min() > DEEP_VALLEY * scores[near][[0, -1]].min():
+        scores[~near] = _contrast(moved(distances_um[~near]))
     best, unmoved = int(np.argmin(scores)), scores[len(STEPS)]
     if best in (0, len(STEPS), len(scores) - 1):  # a minimum at the end of the range is none
         return 0.0

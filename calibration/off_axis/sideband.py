@@ -9,6 +9,8 @@ from scipy import fft
 
 from calibration.errors import InvalidFrame
 from calibration.frame import Counts, Field, Image
+from calibration.off_axis.background import shrink
+from calibration.off_axis.ranks import group_medians
 from calibration.optics import Optics
 from calibration.propagation import phasor
 
@@ -36,21 +38,26 @@ class Sideband:
 
 
 def find_sideband(counts: Counts, optics: Optics) -> Sideband:
-    return demodulate(counts, optics)[1]
+    return _locate(*_transform(counts), optics)
 
 
 def demodulate(
     counts: Counts, optics: Optics, sideband: Sideband | None = None
 ) -> tuple[Field, Sideband]:
     """The wave on a coarser grid, whose pixel j is centred on (j + 0.5)·step - 0.5 of the frame."""
-    mean = float(counts.mean(dtype=np.float32))
-    shape = [_padded(size) for size in counts.shape]
-    padded = np.zeros(shape, np.float32)
-    np.subtract(counts, np.float32(mean), out=padded[: counts.shape[0], : counts.shape[1]])
-    _fade_edges(padded[: counts.shape[0], : counts.shape[1]])
-    spectrum = fft.rfft2(padded, overwrite_x=True)
-    sideband = sideband or _locate(spectrum, abs(mean) * math.sqrt(counts.size), optics)
+    spectrum, zero_order = _transform(counts)
+    sideband = sideband or _locate(spectrum, zero_order, optics)
     return _cut(spectrum, sideband, counts.shape), sideband
+
+
+def _transform(counts: Counts) -> tuple[Field, float]:
+    """Half the spectrum of the frame less its mean, and the strength that the mean had in it."""
+    mean = float(counts[::3].mean(dtype=np.float32))
+    padded = np.zeros([_padded(size) for size in counts.shape], np.float32)
+    inner = padded[: counts.shape[0], : counts.shape[1]]
+    np.subtract(counts, np.float32(mean), out=inner)
+    _fade_edges(inner)
+    return fft.rfft2(padded, overwrite_x=True), abs(mean) * math.sqrt(counts.size)
 
 
 def _padded(size: int) -> int:
@@ -70,17 +77,18 @@ def _locate(spectrum: Field, zero_order: float, optics: Optics) -> Sideband:
     """The strongest patch of the spectrum that stands clear of the zero order's round skirt."""
     shape = min(spectrum.shape[0] // 2, 160), min(spectrum.shape[1] // 2, 80)
     power = np.abs(spectrum[:, :-1])
-    power = cv2.resize(np.square(power, out=power), shape[::-1], interpolation=cv2.INTER_AREA)
+    power *= power
+    if len(power) >= 6 * shape[0]:  # for speed alone
+        power = shrink(power, 2)
+    power = cv2.resize(power, shape[::-1], interpolation=cv2.INTER_AREA)
     power = fft.fftshift(power, axes=0)
     power = np.hstack([power[::-1, ::-1], power])
     y, x = ((np.arange(size, dtype=np.float32) + 0.5) / size - 0.5 for size in power.shape)
     y = y[:, None]
     radius = np.sqrt(x * x + y * y)
     rings = (radius * min(power.shape)).astype(int)
-    # Each ring's median, from one sort: the ring's number leads the key and the power follows.
-    keys = np.sort(100.0 * rings + np.log1p(power), axis=None)
-    sizes = np.bincount(rings.ravel())
-    skirt = np.expm1(keys[np.cumsum(sizes) - sizes // 2 - 1] % 100).astype(np.float32)[rings]
+    half = np.s_[:, shape[1] :]
+    skirt = np.expm1(group_medians(rings[half], np.log1p(power[half]))).astype(np.float32)[rings]
 
     smooth = cv2.GaussianBlur(power, (5, 5), 1.2, borderType=cv2.BORDER_REFLECT)
     # Pixel patterns (colour mosaics, odd and even rows) lie where a wave is its own twin.
@@ -96,11 +104,12 @@ def _locate(spectrum: Field, zero_order: float, optics: Optics) -> Sideband:
     for _ in range(6):  # curvature spreads the carrier into a plateau: move to its middle
         dx, dy = (x - centre_x + 0.5) % 1 - 0.5, (y - centre_y + 0.5) % 1 - 0.5
         room = min(math.hypot(centre_x, centre_y), float(_twin_distance(centre_x, centre_y)))
-        near = dx * dx + dy * dy < max(0.4 * room, 1 / shape[0]) ** 2
-        weights = power * near
-        centre_x += float((weights * dx).sum() / weights.sum())
-        centre_y += float((weights * dy).sum() / weights.sum())
-    visibility = 2 * math.sqrt(weights.sum() / power.size) / max(zero_order, 1e-30)
+        weights = power * (dx * dx < max(0.4 * room, 1 / shape[0]) ** 2 - dy * dy)
+        by_column = weights.sum(axis=0)
+        total = float(by_column.sum())
+        centre_x += float(by_column @ dx) / total
+        centre_y += float((dy.T @ weights).sum()) / total
+    visibility = 2 * math.sqrt(total / power.size) / max(zero_order, 1e-30)
     if visibility < LEAST_VISIBILITY:
         raise InvalidFrame("no_carrier")
     aperture = min(max(optics.magnification / 50, 0.9), 1.4)  # the most that such objectives have
@@ -110,35 +119,40 @@ def _locate(spectrum: Field, zero_order: float, optics: Optics) -> Sideband:
 
 def _twin_distance(x: Image | float, y: Image | float) -> Image:
     """From a sideband to the nearest alias of its twin."""
-    return np.asarray(np.hypot((2 * x + 0.5) % 1 - 0.5, (2 * y + 0.5) % 1 - 0.5))
+    return np.asarray(np.sqrt(((2 * x + 0.5) % 1 - 0.5) ** 2 + ((2 * y + 0.5) % 1 - 0.5) ** 2))
 
 
 def _cut(spectrum: Field, sideband: Sideband, frame_shape: tuple[int, ...]) -> Field:
+    wave, step, scales = _band(spectrum, sideband), sideband.step_px, []
+    for axis, length in enumerate(_padded(size) for size in frame_shape):
+        # The grid spans the padded frame, so its pitch is only near `step` until it is resized.
+        # It is one longer than needed, since OpenCV skips a resize that keeps the size.
+        size = fft.next_fast_len(math.ceil(length / step) + 1)
+        reach, pitch = wave.shape[axis] // 2, length / size
+        to_centres = phasor(np.pi * (pitch - 1) / length * np.arange(-reach, reach + 1)) / pitch
+        wave *= np.expand_dims(to_centres, 1 - axis)
+        wave = fft.ifft(wave, size, axis, overwrite_x=True)
+        # The band's middle was bin `reach` of that transform, which left a tilt.
+        wave *= np.expand_dims(phasor(-2 * np.pi * reach / size * np.arange(size)), 1 - axis)
+        scales.append(pitch / step)
+    parts = np.ascontiguousarray(wave)[..., None].view(np.float32)
+    resized = cv2.resize(parts, None, fx=scales[1], fy=scales[0], interpolation=cv2.INTER_CUBIC)
+    rows, columns = (math.ceil(size / step) for size in frame_shape)
+    return np.ascontiguousarray(resized.view(np.complex64)[:rows, :columns, 0])
+
+
+def _band(spectrum: Field, sideband: Sideband) -> Field:
+    """The square round the sideband, with odd sides, faded to zero at the sideband's radius."""
     height, width = spectrum.shape[0], 2 * (spectrum.shape[1] - 1)
-    step = sideband.step_px
-    # The grid's span must equal the padded frame's, so its pitch is only near `step` until resized.
-    sizes = [fft.next_fast_len(math.ceil(size / step)) for size in (height, width)]
-    down, right = (np.rint(fft.fftfreq(size) * size).astype(int) for size in sizes)
+    reaches = int(sideband.radius * height), int(sideband.radius * width)
+    down, right = (np.arange(-reach, reach + 1) for reach in reaches)
+    rows = (down + round(sideband.y * height)) % height
+    columns = (right + round(sideband.x * width)) % width
+    mirrored = columns > width // 2  # a real image's spectrum is stored only as far as that
+    band: Field = spectrum[rows].take(np.minimum(columns, width - columns), axis=1)
+    if mirrored.any():
+        band[:, mirrored] = spectrum[-rows % height].take(width - columns[mirrored], axis=1).conj()
     fy, fx = (down / height).astype(np.float32), (right / width).astype(np.float32)
-    rows, columns = np.abs(fy) < sideband.radius, np.abs(fx) < sideband.radius
-    from_rows = (down[rows] + round(sideband.y * height)) % height
-    from_columns = (right[columns] + round(sideband.x * width)) % width
-    stored = from_columns <= width // 2  # the rest of a real image's spectrum is its mirror
-    band = np.empty((len(from_rows), len(from_columns)), np.complex64)
-    band[:, stored] = spectrum[np.ix_(from_rows, from_columns[stored])]
-    band[:, ~stored] = spectrum[np.ix_(-from_rows % height, width - from_columns[~stored])].conj()
-    rim = (np.hypot(fy[rows, None], fx[columns]) / sideband.radius - 0.8).clip(0, 0.2)
-    band *= np.cos(rim * np.float32(np.pi / 0.4)) ** 2 * (math.prod(sizes) / (height * width))
-    band *= phasor(np.pi * (step - 1) * (fy[rows, None] + fx[columns]))
-    grid = np.zeros(sizes, np.complex64)
-    grid[np.ix_(rows, columns)] = band
-    wave = fft.ifft2(grid, overwrite_x=True)
-    scales = np.diag([step * sizes[1] / width, step * sizes[0] / height, 0])[:2]
-    parts = cv2.warpAffine(
-        wave[..., None].view(np.float32),
-        scales,
-        [math.ceil(size / step) for size in frame_shape[::-1]],
-        flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP,
-        borderMode=cv2.BORDER_WRAP,
-    )
-    return np.asarray(parts.view(np.complex64)[..., 0])
+    rim = (np.sqrt(fy[:, None] ** 2 + fx**2) / sideband.radius - 0.8).clip(0, 0.2)
+    band *= np.cos(rim * np.float32(np.pi / 0.4)) ** 2
+    return band

@@ -1,10 +1,11 @@
-"""Phase unwrapping by least squares, and the repair of steep cells that come out 2π low."""
+"""Phase unwrapping, and the repair of steep cells that come out 2π low."""
 
 import cv2
 import numpy as np
 from scipy import fft
 
 from calibration.frame import Image
+from calibration.propagation import phasor
 
 TURN = np.float32(2 * np.pi)
 SUNKEN_RAD = -1.3  # deeper than any halo
@@ -17,30 +18,40 @@ def wrap(phase: Image) -> Image:
 
 
 def unwrap(wrapped: Image) -> Image:
-    """Add to each pixel the whole turns that bring it nearest to the least-squares surface.
+    """Add to each pixel the whole turns that undo the jumps between neighbours."""
+    down, right = (np.rint(np.diff(wrapped, axis=axis) / -TURN) for axis in (0, 1))
+    twists = np.zeros(wrapped.shape, np.float32)
+    twists[0, 1:], twists[1:, 0], twists[1:, 1:] = right[0], down[:, 0], np.diff(down, axis=1)
+    if np.array_equal(twists[1:, 1:], np.diff(right, axis=0)):
+        # No loop of pixels gains a turn, so every path gives the same sum.
+        turns = cv2.integral(twists, sdepth=cv2.CV_32F)[1:, 1:]
+    else:
+        turns = _least_squares_turns(down, right)
+    return np.asarray(wrapped + TURN * turns, np.float32)
 
-    The surface solves Poisson's equation for the wrapped differences (Ghiglia and Romero).
-    """
-    height, width = wrapped.shape
-    extra = [fft.next_fast_len(size, real=True) - size for size in wrapped.shape]
-    padded = np.pad(wrapped, [(0, size) for size in extra], mode="edge")
-    down, right = wrap(np.diff(padded, axis=0)), wrap(np.diff(padded, axis=1))
-    divergence = np.zeros_like(padded)
-    divergence[:-1] += down
-    divergence[1:] -= down
-    divergence[:, :-1] += right
-    divergence[:, 1:] -= right
+
+def _least_squares_turns(down: Image, right: Image) -> Image:
+    """The nearest whole turns to the solution of Poisson's equation (Ghiglia and Romero)."""
+    height, width = len(right), down.shape[1]
+    shape = [fft.next_fast_len(size, real=True) for size in (height, width)]
+    # The last row and column are repeated to that size.
+    down = np.pad(down, [(0, 0), (0, shape[1] - width)], mode="edge")
+    right = np.pad(right, [(0, shape[0] - height), (0, 0)], mode="edge")
+    divergence = np.zeros(shape, np.float32)
+    divergence[: height - 1] += down
+    divergence[1:height] -= down
+    divergence[:, : width - 1] += right
+    divergence[:, 1:width] -= right
     rows, columns = (
-        (-4 * np.sin(np.pi / 2 * np.arange(size) / size) ** 2).astype(np.float32)
-        for size in padded.shape
+        (-4 * np.sin(np.pi / 2 * np.arange(size) / size) ** 2).astype(np.float32) for size in shape
     )
     eigenvalues = rows[:, None] + columns
     eigenvalues[0, 0] = 1
     spectrum = fft.dctn(divergence, overwrite_x=True)
     spectrum /= eigenvalues
-    gap = fft.idctn(spectrum, overwrite_x=True)[:height, :width] - wrapped
-    gap -= np.float32(np.angle(np.exp(1j * gap[::8, ::8]).sum()))  # the surface's free constant
-    return np.asarray(wrapped + TURN * np.rint(gap / TURN), np.float32)
+    turns = fft.idctn(spectrum, overwrite_x=True)[:height, :width]
+    turns -= np.angle(phasor(TURN * turns[::8, ::8]).sum()) / TURN  # the solution's free constant
+    return np.asarray(np.rint(turns), np.float32)
 
 
 def raise_sunken(phase: Image) -> Image:

@@ -14,6 +14,14 @@ def test_a_smooth_surface_is_recovered_to_within_whole_turns(seed):
     assert np.ptp(unwrap(wrap(surface)) - surface) < 1e-3
 
 
+def test_a_vortex_pair_spoils_only_its_own_neighbourhood():
+    y, x = np.indices(RADIUS.shape)
+    surface = (0.4 * x + 0.01 * y * y).astype(np.float32)
+    vortices = np.angle((x - 38.5 + 1j * (y - 40.5)) / (x - 41.5 + 1j * (y - 40.5)))
+    error = unwrap(wrap(surface + vortices.astype(np.float32))) - surface - vortices
+    assert np.ptp(error[RADIUS > 5]) < 1e-3
+
+
 def test_a_steep_cell_that_unwrapped_as_a_pit_is_lifted():
     cell = np.float32(4) * (RADIUS < 15)
     assert raise_sunken(wrap(cell)) == pytest.approx(cell, abs=1e-5)
