@@ -9,14 +9,18 @@ from numpy.typing import NDArray
 
 from calibration.frame import Image
 from calibration.off_axis.background import enlarge, shrink, swell
+from calibration.off_axis.ranks import group_medians
+from calibration.optics import Optics
 from models.segmentation.encoding import PITCH_UM
 from models.segmentation.segmenter import Segmentation
 
 LEAST_AREA_UM2 = 11.0
 SKIRT_PX = 3  # blur carries some of a cell's phase this far past its outline
+TOUCHED_OVERLAP = 0.02
 STACK_RATIO = 1.55
 FAINTEST_SHARE = 0.2  # of the usual height; fainter outlines are ripples beside dense cells
 FOREIGN_RAD = 0.6
+SWELL_BLOCKS = 4.0
 
 
 @dataclass(frozen=True)
@@ -33,13 +37,25 @@ class Blob:
     on_border: bool
     overlap: float
 
+    @property
+    def overlapping(self) -> bool:
+        return self.overlap >= TOUCHED_OVERLAP
+
+    def path_um3(self, optics: Optics) -> float:
+        """λ/2π · ∫φ dA."""
+        return self.phase_rad_um2 * optics.wavelength_um / (2 * math.pi)
+
+
+def objects_in(phase: Image, segmentation: Segmentation) -> NDArray[np.bool_]:
+    """The cells, and anything else that is too thick to be ground."""
+    return (segmentation.margin > 0) | (np.abs(phase) > FOREIGN_RAD)
+
 
 def level_between(phase: Image, segmentation: Segmentation) -> Image:
     """Take the last of the swell out, now that the cells are known. It would bias every volume."""
-    objects = ((segmentation.margin > 0) | (np.abs(phase) > FOREIGN_RAD)).view(np.uint8)
-    clear = (cv2.dilate(objects, _disc(SKIRT_PX)) == 0).astype(np.float32)
+    clear = (~_skirted(objects_in(phase, segmentation))).astype(np.float32)
     weights = shrink(clear)
-    ground = swell(np.divide(shrink(phase * clear), weights.clip(1e-3)), weights, 4.0)
+    ground = swell(np.divide(shrink(phase * clear), weights.clip(1e-3)), weights, SWELL_BLOCKS)
     return phase - enlarge(ground, phase.shape)
 
 
@@ -52,35 +68,33 @@ def find_blobs(
     inside = segmentation.margin > 0
     labels = segmentation.zones * inside
     bins = segmentation.count + 1
-    at = np.flatnonzero(labels)
-    owners = labels.ravel()[at]
-    rows, columns = np.divmod(at, labels.shape[1])
-    areas = np.bincount(owners, minlength=bins)
-    x, y, overlap = (
-        np.bincount(owners, values, bins) / np.maximum(areas, 1)
-        for values in (columns, rows, segmentation.overlap.ravel()[at])
-    )
-    skirted = np.flatnonzero(cv2.dilate(inside.view(np.uint8), _disc(SKIRT_PX)).view(bool))
-    sums = np.bincount(segmentation.zones.ravel()[skirted], phase.ravel()[skirted], bins)
-    cut = set(np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]]).tolist())
+    areas, x, y = _moments(labels, bins)
+    overlaps = np.bincount(labels[segmentation.overlap], minlength=bins) / np.maximum(areas, 1)
+    skirted = segmentation.zones * _skirted(inside)
+    starts = _run_starts(skirted)
+    sums = np.bincount(skirted.ravel()[starts], np.add.reduceat(phase.ravel(), starts), bins)
+    sampled = labels[::2, ::2] > 0
+    heights = group_medians(labels[::2, ::2][sampled], phase[::2, ::2][sampled], bins)
+    cut = np.zeros(bins, bool)
+    cut[labels[[0, -1]]] = cut[labels[:, [0, -1]]] = True
     if dark is not None:  # a field stop is a border too
-        cut.update(labels[cv2.dilate(dark.view(np.uint8), _disc(SKIRT_PX)) > 0].tolist())
-    blobs = [
-        Blob(
-            zone,
-            float(x[zone]),
-            float(y[zone]),
-            float(areas[zone] * PITCH_UM**2),
-            float(sums[zone] * PITCH_UM**2),
-            *_height_and_circularity(phase, labels, zone, round(x[zone]), round(y[zone])),
-            zone in cut,
-            float(overlap[zone]),
-        )
-        for zone in range(1, bins)
-        if areas[zone] * PITCH_UM**2 >= LEAST_AREA_UM2
-    ]
-    usual_rad = float(np.median([abs(blob.height_rad) for blob in blobs])) if blobs else 0.0
-    return [blob for blob in blobs if abs(blob.height_rad) >= FAINTEST_SHARE * usual_rad]
+        cut[labels[_skirted(dark)]] = True
+    kept = areas * PITCH_UM**2 >= LEAST_AREA_UM2
+    kept[0] = False
+    if kept.any():
+        kept &= np.abs(heights) >= FAINTEST_SHARE * np.median(np.abs(heights[kept]))
+    columns = (
+        np.arange(bins),
+        x,
+        y,
+        areas * PITCH_UM**2,
+        sums * PITCH_UM**2,
+        heights,
+        _circularities(labels, bins),
+        cut,
+        overlaps,
+    )
+    return list(map(Blob, *(column[kept].tolist() for column in columns)))
 
 
 def mark_stacks(blobs: list[Blob]) -> list[Blob]:
@@ -101,44 +115,55 @@ def mark_stacks(blobs: list[Blob]) -> list[Blob]:
 def foreign_area_um2(phase: Image, segmentation: Segmentation) -> float:
     """The area of objects, thicker than a speck, that were not taken for red cells."""
     cells = ((segmentation.margin > 0) & (segmentation.zones > 0)).view(np.uint8)
-    others = (np.abs(phase) > FOREIGN_RAD) & (cv2.dilate(cells, _disc(5)) == 0)
+    # An octagon of radius 5, in steps that are much faster than a disc.
+    near = cv2.dilate(cv2.dilate(cells, np.ones((5, 5), np.uint8)), _disc(1), iterations=3)
+    others = (np.abs(phase) > FOREIGN_RAD) & (near == 0)
     solid = cv2.morphologyEx(others.view(np.uint8), cv2.MORPH_OPEN, np.ones((7, 7), np.uint8))
     return cv2.countNonZero(solid) * PITCH_UM**2
 
 
-def surroundings_rad(
-    phase: Image, segmentation: Segmentation, blobs: list[Blob]
-) -> tuple[float, float]:
-    """The median phase 0.5 to 1 µm outside some outlines, and 0.75 to 1.5 µm outside."""
-    windows = [_window(round(b.x), round(b.y)) for b in blobs[:: len(blobs) // 16 + 1]]
-    outside = [(segmentation.margin[window] <= 0).view(np.uint8) for window in windows]
-    apart = np.concatenate([cv2.distanceTransform(o, cv2.DIST_L2, 5).ravel() for o in outside])
-    values = np.concatenate([phase[window].ravel() for window in windows])
-    rings = (values[(apart > low) & (apart <= high)] for low, high in ((2.3, 4.3), (3.3, 6.3)))
-    near, far = (float(np.median(ring)) if ring.size else 0.0 for ring in rings)
-    return near, far
+def _run_starts(labels: NDArray[np.uint16]) -> NDArray[np.intp]:
+    """Where each row's stretches of one label begin. There are far fewer of them than pixels."""
+    changes = np.ones(labels.shape, bool)
+    np.not_equal(labels[:, 1:], labels[:, :-1], out=changes[:, 1:])
+    return np.flatnonzero(changes)
 
 
-def _window(x: int, y: int) -> tuple[slice, slice]:
-    return np.s_[max(y - 36, 0) : y + 36, max(x - 36, 0) : x + 36]
+def _moments(labels: NDArray[np.uint16], bins: int) -> NDArray[np.float64]:
+    """Three rows: each label's area in pixels, and the x and y of its centroid."""
+    starts = _run_starts(labels)
+    owners, lengths = labels.ravel()[starts], np.diff(starts, append=labels.size)
+    rows, columns = np.divmod(starts, labels.shape[1])
+    middles = 1, columns + (lengths - 1) / 2, rows
+    moments = np.array([np.bincount(owners, lengths * middle, bins) for middle in middles], float)
+    moments[1:] /= np.maximum(moments[0], 1)
+    return moments
 
 
-def _height_and_circularity(
-    phase: Image, labels: NDArray[np.int32], zone: int, x: int, y: int
-) -> tuple[float, float]:
-    """The median phase, and 4πA/P² of the outline, smoothed so that pixel steps add no length."""
-    window = _window(x, y)
-    cell = labels[window] == zone
-    heights = np.sort(phase[window][cell])
-    if not heights.size:
-        return 0.0, 0.0
-    outlines, _ = cv2.findContours(cell.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
-    points = max(outlines, key=len)[:, 0].astype(np.float32)
-    ring = np.concatenate([points[-1:], points, points[:1]])
-    points = (ring[:-2] + ring[1:-1] + ring[2:]) / 3
-    perimeter = cv2.arcLength(points, closed=True)
-    circularity = 4 * math.pi * cv2.contourArea(points) / max(perimeter, 1) ** 2
-    return float(heights[len(heights) // 2]), min(1.0, circularity)
+def _circularities(labels: NDArray[np.uint16], bins: int) -> NDArray[np.float64]:
+    """4πA/P² of each label's longest outline, smoothed so that pixel steps add no length."""
+    # Only in 32 bits and this mode does OpenCV tell labels that touch apart.
+    found, _ = cv2.findContours(labels.astype(np.int32), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
+    circularities = np.zeros(bins)
+    if not found:
+        return circularities
+    outlines = sorted(found, key=len, reverse=True)
+    x, y = np.concatenate(outlines)[:, 0].T
+    lengths = np.array([len(outline) for outline in outlines])
+    firsts = np.cumsum(lengths) - lengths
+    following = np.arange(1, len(x) + 1)
+    following[firsts + lengths - 1] = firsts
+    points = x + 1j * y
+    points = (points + points[following] + points[following[following]]) / 3
+    perimeters = np.add.reduceat(np.abs(points[following] - points), firsts)
+    areas = np.abs(np.add.reduceat((points.conj() * points[following]).imag, firsts)) / 2
+    owners, longest = np.unique(labels[y[firsts], x[firsts]], return_index=True)
+    circularities[owners] = (4 * math.pi * areas / np.maximum(perimeters, 1) ** 2)[longest]
+    return np.minimum(circularities, 1)
+
+
+def _skirted(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    return cv2.dilate(mask.view(np.uint8), _disc(SKIRT_PX)).view(np.bool_)
 
 
 def _disc(radius_px: int) -> cv2.typing.MatLike:

@@ -1,30 +1,30 @@
 """The red-cell assay: an off-axis hologram, or a phase map, to separate cells and their sizes."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import cv2
 import numpy as np
+from scipy import fft
 
 from calibration.errors import InvalidFrame
 from calibration.frame import Counts, Frame, Image, select_plane
-from calibration.off_axis.recovery import PhaseMap, from_phase, recover, settle
+from calibration.off_axis.recovery import PhaseMap, from_phase, recover_plane, settle
 from calibration.optics import Optics
 from device.assays.quality import check_exposure
+from device.assays.red_cell_checks import judge
 from device.assays.red_cell_indices import summarise
 from device.assays.red_cell_results import CellMaps, RedCell, RedCellField, RedCellSettings
 from device.assays.red_cell_sizes import (
+    LEAST_AREA_UM2,
     Blob,
     find_blobs,
     foreign_area_um2,
     level_between,
     mark_stacks,
-    surroundings_rad,
 )
 from models.card import ModelSet
-from models.runner import Network
+from models.runner import THREADS, Network
 from models.segmentation.encoding import NETWORK_FILE, PITCH_UM
 from models.segmentation.segmenter import Segmentation, segment
 
@@ -32,11 +32,7 @@ MOST_CLIPPED = 0.25  # good fringes swing to the top of the range
 LEAST_SIDE_UM = 12.0
 MOST_AREA_MM2 = 1.0
 LEAST_RESOLVED_PER_UM = 0.3
-WETTEST_PATH_UM = 0.18  # a wet disc has about 0.13 µm of path, a dried cell over 0.22
-LIKELY_AREA_UM2 = (20.0, 100.0)
-LIKELY_HAEMOGLOBIN_PG = (10.0, 60.0)
-DEEPEST_HALO, BRIGHTEST_GLOW = -0.04, 0.04  # phase beside the cells, over their height
-TOUCHED_OVERLAP = 0.02
+MOST_INVERTED = 0.2
 STACKED_OVERLAP = 0.45
 PATCH_PX = 48
 
@@ -54,7 +50,8 @@ class RedCellAssay:
         plane = select_plane(frame, optics)
         check_exposure(plane.frame, MOST_CLIPPED)
         self._check_optics(plane.frame.counts.shape, plane.optics)
-        phase_map = recover(frame, optics)
+        with fft.set_workers(THREADS):
+            phase_map = recover_plane(plane)
         if phase_map.resolved_per_um < LEAST_RESOLVED_PER_UM:
             raise InvalidFrame("carrier_too_low")
         return self._measure(phase_map, frame.counts.shape, optics)
@@ -87,8 +84,8 @@ class RedCellAssay:
             lit_share = 1 - float(phase_map.dark.mean())
             dark = _rescaled(phase_map.dark, scale) > 0.05
         blobs = mark_stacks(find_blobs(phase, segmentation, dark))
-        withheld = self._judge(blobs, phase, segmentation, optics)
-        numbers = np.zeros(segmentation.count + 1, np.int32)
+        withheld = judge(blobs, phase, segmentation, optics, self._settings.dried)
+        numbers = np.zeros(segmentation.count + 1, np.uint16)
         numbers[[blob.zone for blob in blobs]] = np.arange(1, len(blobs) + 1)
         maps = CellMaps(
             phase,
@@ -112,67 +109,30 @@ class RedCellAssay:
         scale = phase_map.step_px / step_px
         phase = _rescaled(phase_map.phase, scale)
         segmentation = segment(self._network, phase)
-        if segmentation.inverted_share > 0.2 or not segmentation.count:
+        unexplained = (
+            not segmentation.count and foreign_area_um2(phase, segmentation) > LEAST_AREA_UM2
+        )
+        if segmentation.inverted_share > MOST_INVERTED or unexplained:
             other_phase = _rescaled(settle(-phase_map.unsigned, phase_map.dark), scale)
             other = segment(self._network, other_phase)
-            if other.count > segmentation.count and other.inverted_share < 0.2:
+            if other.count > segmentation.count and other.inverted_share < MOST_INVERTED:
                 return other_phase, other, -1
         return phase, segmentation, 1
 
-    def _judge(
-        self, blobs: list[Blob], phase: Image, segmentation: Segmentation, optics: Optics
-    ) -> str | None:
-        """Refuse a field of something else; return why a field of red cells gives no indices."""
-        foreign_um2 = foreign_area_um2(phase, segmentation)
-        cells_um2 = sum(blob.area_um2 for blob in blobs)
-        if foreign_um2 > max(3 * cells_um2, 60):
-            raise InvalidFrame("not_red_cells")
-        if self._settings.dried:
-            return "dried_smear"
-        whole = [blob for blob in blobs if not blob.on_border]
-        typical = [blob for blob in whole if blob.overlap < TOUCHED_OVERLAP] or whole
-        if not typical:
-            return None
-        area_um2 = np.median([blob.area_um2 for blob in typical])
-        paths_um3 = [_path_um3(blob, optics) for blob in typical]
-        height_rad = np.median([blob.height_rad for blob in typical])
-        if height_rad * optics.wavelength_um / (2 * math.pi) > WETTEST_PATH_UM:
-            return "dried_smear"
-        mass_pg = np.median(paths_um3) / RedCellSettings.alpha_um3_per_pg
-        likely = (
-            LIKELY_AREA_UM2[0] <= area_um2 <= LIKELY_AREA_UM2[1]
-            and LIKELY_HAEMOGLOBIN_PG[0] <= mass_pg <= LIKELY_HAEMOGLOBIN_PG[1]
-        )
-        if not likely or foreign_um2 > 0.5 * cells_um2:
-            return "doubtful_cells"
-        near, far = np.divide(surroundings_rad(phase, segmentation, typical), height_rad)
-        return "haloes" if near < DEEPEST_HALO or far > BRIGHTEST_GLOW else None
-
     def _cell(self, blob: Blob, maps: CellMaps, optics: Optics, withheld: str | None) -> RedCell:
-        x_px, y_px = (
-            (place + 0.5) * maps.step_px - 0.5 + origin
-            for place, origin in zip((blob.x, blob.y), maps.origin_px, strict=True)
-        )
-        path_um3 = _path_um3(blob, optics)
-        cell = RedCell(
-            round(x_px, 2),
-            round(y_px, 2),
+        path_um3 = blob.path_um3(optics)
+        whole = not blob.on_border and blob.overlap < STACKED_OVERLAP and path_um3 > 0.5
+        return RedCell(
+            round((blob.x + 0.5) * maps.step_px - 0.5 + maps.origin_px[0], 2),
+            round((blob.y + 0.5) * maps.step_px - 0.5 + maps.origin_px[1], 2),
             round(blob.area_um2, 2),
-            round(path_um3 / self._settings.index_step, 2),
-            round(path_um3 / self._settings.alpha_um3_per_pg, 3),
+            None if withheld else round(path_um3 / self._settings.index_step, 2),
+            None if withheld else round(path_um3 / self._settings.alpha_um3_per_pg, 3),
             round(blob.circularity, 3),
             blob.on_border,
-            blob.overlap >= TOUCHED_OVERLAP,
-            measured=not blob.on_border and blob.overlap < STACKED_OVERLAP and path_um3 > 0.5,
+            blob.overlapping,
+            measured=whole and not withheld,
         )
-        return (
-            replace(cell, volume_fl=None, haemoglobin_pg=None, measured=False) if withheld else cell
-        )
-
-
-def _path_um3(blob: Blob, optics: Optics) -> float:
-    """λ/2π · ∫φ dA."""
-    return blob.phase_rad_um2 * optics.wavelength_um / (2 * math.pi)
 
 
 def _rescaled(phase: Image, scale: float) -> Image:

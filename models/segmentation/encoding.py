@@ -1,5 +1,6 @@
 """What the segmentation network is given and what it answers, for training and use alike."""
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,14 +9,12 @@ from calibration.frame import Image
 NETWORK_FILE = "segmenter.tflite"
 PITCH_UM = 0.25
 STRIDE = 8  # the input's sides are multiples of this; the output has half the input's size
-CHANNELS = (
-    "interior",
-    "overlap",
-    "inverted",
-)  # they follow four of the cell mask, 2×2 at full size
+# They follow four of the cell mask, which make 2×2 pixels at full size.
+CHANNELS = ("interior", "overlap", "inverted")
 INTERIOR_INSET_UM = 1.25
 
 
 def encode(phase: Image) -> NDArray[np.float32]:
     """Three channels in -1..1. The sine and cosine are blind to a slip in unwrapping."""
-    return np.stack([np.clip(phase / 5 - 0.4, -1, 1), np.sin(phase), np.cos(phase)], axis=-1)
+    channels = np.clip(phase / 5 - 0.4, -1, 1), np.sin(phase), np.cos(phase)
+    return np.asarray(cv2.merge(channels), np.float32)

@@ -25,7 +25,7 @@ class Segmentation:
     `inverted_share` is how much of what looked like cells was upside down.
     """
 
-    zones: NDArray[np.int32]
+    zones: NDArray[np.uint16]
     count: int
     margin: Image
     overlap: NDArray[np.bool_]
@@ -41,9 +41,7 @@ def segment(network: Network, phase: Image) -> Segmentation:
     coarse = dict(zip(CHANNELS, planes[4:], strict=True))
     margin = np.empty(padded.shape, np.float32)
     margin[::2, ::2], margin[::2, 1::2], margin[1::2, ::2], margin[1::2, 1::2] = planes[:4]
-    detail = EDGE_LOGIT_PER_RAD * (phase - cv2.GaussianBlur(phase, (5, 5), 1))
-    margin = margin[:height, :width] + RIM_LOGIT
-    margin += detail.clip(-MOST_EDGE_LOGIT, MOST_EDGE_LOGIT)
+    margin = margin[:height, :width] + _pull_to_edge(phase)
     interior, overlap = (
         np.asarray(cv2.resize(coarse[name], padded.shape[::-1])[:height, :width], np.float32)
         for name in ("interior", "overlap")
@@ -55,24 +53,34 @@ def segment(network: Network, phase: Image) -> Segmentation:
     return Segmentation(zones, count, margin, overlap > 0, inverted / max(upright + inverted, 1))
 
 
-def watershed(markers: NDArray[np.bool_]) -> tuple[NDArray[np.int32], int]:
+def watershed(markers: NDArray[np.bool_]) -> tuple[NDArray[np.uint16], int]:
     """The marker-controlled watershed of the distance from the markers, and the number of basins.
 
     On that relief each basin is the ground nearest to one marker, so a labelled distance transform
     floods it without a queue. Markers are cells less an even rim, so basins meet where cells do.
     """
     if not markers.any():
-        return np.zeros(markers.shape, np.int32), 0
+        return np.zeros(markers.shape, np.uint16), 0
     distance, basins = cv2.distanceTransformWithLabels((~markers).view(np.uint8), cv2.DIST_L2, 5)
-    zones = np.asarray(basins, np.int32)
-    zones[distance > FLOOD_UM / PITCH_UM] = 0
+    zones = basins.astype(np.uint16) * (distance <= FLOOD_UM / PITCH_UM)
     return zones, int(zones.max())
+
+
+def _pull_to_edge(phase: Image) -> Image:
+    """What is added to the mask's logits."""
+    smooth = cv2.GaussianBlur(phase, (5, 5), 1)
+    pull = cv2.addWeighted(phase, EDGE_LOGIT_PER_RAD, smooth, -EDGE_LOGIT_PER_RAD, RIM_LOGIT)
+    return np.asarray(
+        pull.clip(RIM_LOGIT - MOST_EDGE_LOGIT, RIM_LOGIT + MOST_EDGE_LOGIT), np.float32
+    )
 
 
 def _markers(interior: Image) -> NDArray[np.bool_]:
     """Confident interiors, less the specks. A doubtful neck between two cells falls away."""
     confident = (interior > LEAST_CERTAINTY).view(np.uint8)
-    _, cores, stats, _ = cv2.connectedComponentsWithStats(confident)
-    large = stats[:, cv2.CC_STAT_AREA] * PITCH_UM**2 >= LEAST_MARKER_UM2
-    large[0] = False
-    return np.asarray(large.take(np.asarray(cores, np.int32)))
+    outlines, _ = cv2.findContours(confident, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    for outline in outlines:
+        pixels = cv2.contourArea(outline) + len(outline) / 2 + 1  # Pick's theorem
+        if pixels * PITCH_UM**2 < LEAST_MARKER_UM2:
+            cv2.drawContours(confident, [outline], 0, (0,), cv2.FILLED)
+    return confident.view(np.bool_)

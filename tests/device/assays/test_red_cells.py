@@ -186,3 +186,19 @@ def test_a_halo_or_glow_that_falsifies_sizes_gives_a_count_only(assay, blood, ha
     )
     summary = assay.summary([assay.analyse(frame.frame, PAPER_OPTICS)])
     assert summary["cells"] >= 30 and summary["mcv_fl"] is None
+
+
+@pytest.mark.parametrize("width_um", [2, 3, 4])
+def test_a_weak_wide_halo_is_named(assay, width_um):
+    frame = made(Blood(30), rig=Rig(halo=0.2, seed=width_um - 1)).frame
+    assert assay.analyse(frame, PAPER_OPTICS).withheld == "haloes"
+
+
+@pytest.mark.parametrize(
+    ("optics", "rig"), [(Optics(633, 5.5, 20), Rig()), (PAPER_OPTICS, Rig(numerical_aperture=0.4))]
+)
+def test_the_ringing_of_a_narrow_band_is_not_taken_for_a_halo(assay, optics, rig):
+    sample = made(Blood(30), optics, rig)
+    truth_fl = np.mean([cell.volume_fl for cell in sample.truth.cells if not cell.on_border])
+    summary = assay.summary([assay.analyse(sample.frame, optics)])
+    assert summary["mcv_fl"] == pytest.approx(truth_fl, rel=0.03)
