@@ -1,11 +1,12 @@
 """Whether the system clock can be believed. A Pi boots offline with a stale but plausible time."""
 
 import time
+from datetime import UTC, datetime
 from pathlib import Path
 
 SET_THIS_BOOT = ("run/systemd/timesync/synchronized", "run/holocyte-clock-set")
 RTC_TOLERANCE_S = 60
-EARLIEST_S = 1_767_225_600  # 2026-01-01, before this program's first release
+EARLIEST = datetime(2026, 1, 1, tzinfo=UTC)  # before this program's first release
 
 
 def clock_trusted(root: Path = Path("/")) -> bool:
@@ -17,4 +18,4 @@ def clock_trusted(root: Path = Path("/")) -> bool:
     except (OSError, ValueError):
         return False
     # Without its battery, a Pi 5's clock restarts from 1970.
-    return rtc_s > EARLIEST_S and abs(rtc_s - time.time()) < RTC_TOLERANCE_S
+    return rtc_s > EARLIEST.timestamp() and abs(rtc_s - time.time()) < RTC_TOLERANCE_S

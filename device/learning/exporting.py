@@ -2,13 +2,13 @@
 
 import csv
 import io
-import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from device.learning.labels import LabelledFrame
-from device.records.destination import drive_faults, write_checked
+from device.records.destination import drive_faults, unused_name, write_checked
 from device.records.durable import make_folder
+from device.records.progress import Progress, reporting
 from device.records.store import Store
 from device.reports.summary_csv import as_text
 
@@ -16,22 +16,19 @@ TABLE = "labels.csv"
 
 
 def export_labels(
-    store: Store, frames: Sequence[LabelledFrame], to: Path, progress: Callable[[float], None]
+    store: Store, frames: Sequence[LabelledFrame], to: Path, progress: Progress
 ) -> Path:
     """Into a new folder inside `to`; returns the table. Specimens are numbered, never named."""
     rows = []
     written: set[str] = set()
     specimens = {name: number for number, name in enumerate({f.specimen: 0 for f in frames}, 1)}
     with drive_faults():
-        places = (to / f"{store.name}-labels-{number}" for number in itertools.count(1))
-        folder = next(place for place in places if not place.exists())
+        folder = unused_name(to, store.name + "-labels-{}")
         make_folder(folder)
         make_folder(folder / "frames")
-        for index, frame in enumerate(frames):
-            progress(index / len(frames))
+        for frame in reporting(frames, progress):
             field = frame.field
-            files = {"file": field.frame, "reference": field.reference, "dark": field.dark}
-            for sha256 in set(filter(None, files.values())) - written:
+            for sha256 in set(filter(None, (field.frame, field.reference, field.dark))) - written:
                 write_checked(folder / _name(sha256), store.files.read(sha256))
                 written.add(sha256)
             rows += [

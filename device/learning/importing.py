@@ -1,14 +1,15 @@
 """Bring a table's labels into the store, each with its frame and the patch that analysis sees."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from calibration.errors import BadSetting, InvalidFrame, UnreadableFile
 from calibration.flat_field import Hologram
-from calibration.frame import Frame, Image, Plane, select_plane
+from calibration.frame import Frame, Image, select_plane
 from calibration.optics import Optics
 from calibration.refocus import refocus_patches
 from device import faults
@@ -18,6 +19,7 @@ from device.learning.label_csv import BadRow, LabelRow
 from device.learning.labels import SAME_OBJECT_UM, frame_features, imported_frame
 from device.records import codecs
 from device.records.database import as_json
+from device.records.progress import Progress, reporting
 from device.records.store import Store
 from models.bead_reader import SAME_CELL_UM, clear_of_edge
 from models.card import ModelSet
@@ -49,7 +51,8 @@ class Imported:
 class _Prepared:
     """The objects of `rows` come first; any further ones are presumed to be background."""
 
-    plane: Plane
+    frame: Frame
+    optics: Optics
     distance_um: float
     rows: list[LabelRow]
     centres_px: Points
@@ -63,7 +66,7 @@ def import_labels(
     open_frame: Opener,
     model_set: ModelSet,
     by: str,
-    progress: Callable[[float], None],
+    progress: Progress,
 ) -> Imported:
     """Each frame is stored whole or not at all; one that cannot be used makes its rows bad."""
     assay, cache = BeadAssay(model_set), FeatureCache(store.folder, model_set)
@@ -71,8 +74,7 @@ def import_labels(
     by_file: dict[Path, list[LabelRow]] = {}
     for row in rows:
         by_file.setdefault(row.file, []).append(row)
-    for index, of_file in enumerate(by_file.values()):
-        progress(index / len(by_file))
+    for of_file in reporting(list(by_file.values()), progress):
         try:
             prepared = _prepare(assay, *open_frame(of_file[0]), of_file, done)
         except (InvalidFrame, UnreadableFile, BadSetting) as error:
@@ -97,8 +99,7 @@ def _prepare(
     hologram, candidates, distance_um = assay.survey(plane)
     bad = dict(misplaced(rows, frame.counts.shape, SAME_OBJECT_UM / optics.sample_pitch_um))
     rows = [row for row in rows if row.line not in bad]
-    given = np.array([(row.x_px, row.y_px) for row in rows]).reshape(-1, 2)
-    centres = (given - (plane.x0, plane.y0)) / plane.step
+    centres = (_positions(rows) - (plane.x0, plane.y0)) / plane.step
     centres = _snapped(centres, candidates, SNAP_UM / hologram.pitch_um)
     clear = clear_of_edge(hologram, centres)
     patches = refocus_patches(hologram, centres[clear], distance_um)
@@ -112,7 +113,8 @@ def _prepare(
         return None
     centres = centres[clear]
     others, more = _presumed(assay, hologram, candidates, centres, distance_um)
-    return _Prepared(plane, distance_um, kept, np.r_[centres, others], np.r_[patches, more])
+    centres, patches = np.r_[centres, others], np.r_[patches, more]
+    return _Prepared(frame, optics, distance_um, kept, centres, patches)
 
 
 def _presumed(
@@ -123,8 +125,7 @@ def _presumed(
 
     A table lists no false detections, and a head that saw none would take them for cells.
     """
-    apart_um = np.abs((candidates @ (1, 1j))[:, None] - labelled @ (1, 1j)) * hologram.pitch_um
-    nearest_um = apart_um.min(axis=1)
+    nearest_um = KDTree(labelled).query(candidates)[0] * hologram.pitch_um
     others, nearest_um = (values[nearest_um > SAME_CELL_UM] for values in (candidates, nearest_um))
     patches = refocus_patches(hologram, others, distance_um)
     called = by_label(judge(assay.reader.classifier, patches).probabilities)
@@ -138,9 +139,9 @@ def misplaced(
 ) -> Iterator[tuple[int, str]]:
     """The lines to leave out, with their problem; a row that only repeats another has none."""
     height, width = shape
-    places = np.array([complex(row.x_px, row.y_px) for row in rows])
-    for row, place in zip(rows, places, strict=True):
-        same = [rows[index] for index in np.flatnonzero(np.abs(places - place) < reach_px)]
+    places = KDTree(_positions(rows))
+    for row, place in zip(rows, places.data, strict=True):
+        same = [rows[index] for index in sorted(places.query_ball_point(place, reach_px))]
         rivals = [other.line for other in same if other.label != row.label]
         if not (-0.5 <= row.x_px <= width and -0.5 <= row.y_px <= height):
             yield row.line, f"({row.x_px:g}, {row.y_px:g}) is outside the {width}×{height} frame"
@@ -150,32 +151,29 @@ def misplaced(
             yield row.line, ""
 
 
+def _positions(rows: list[LabelRow]) -> Points:
+    return np.array([(row.x_px, row.y_px) for row in rows]).reshape(-1, 2)
+
+
 def _snapped(centres: Points, candidates: Points, reach_px: float) -> Points:
     """The head must learn from patches cut where the detector points, not where a person does."""
     snapped = centres.copy()
     if len(centres) and len(candidates):
-        apart = np.abs((centres @ (1, 1j))[:, None] - candidates @ (1, 1j))
-        nearest = apart.argmin(axis=1)
-        mutual = apart.argmin(axis=0)[nearest] == np.arange(len(centres))
-        moved = mutual & (apart.min(axis=1) < reach_px)
+        apart_px, nearest = KDTree(candidates).query(centres)
+        mutual = KDTree(centres).query(candidates[nearest])[1] == np.arange(len(centres))
+        moved = mutual & (apart_px < reach_px)
         snapped[moved] = candidates[nearest[moved]]
     return snapped
 
 
 def _store(store: Store, prepared: _Prepared, table: Path, batch: int, by: str) -> int:
-    frame = prepared.plane.frame
-    files = {
-        "frame": store.files.write("frame", codecs.encode_frame(frame.counts)),
-        "patches": store.files.write("patches", codecs.encode_patches(prepared.patches)),
-    }
-    for role, counts in (("reference", frame.reference), ("dark", frame.dark)):
-        if counts is not None:
-            files[role] = store.files.write("correction", codecs.encode_frame(counts))
+    files, geometry = store.fields.write_plane(prepared.frame, prepared.optics)
+    files["patches"] = store.files.write("patches", codecs.encode_patches(prepared.patches))
     places = prepared.centres_px.round(2).tolist()
     details = {
         "table": table.name.encode(errors="replace").decode(),
-        "optics": asdict(prepared.plane.optics),
-        "full_scale": frame.full_scale and float(frame.full_scale),
+        "optics": geometry["optics"],
+        "full_scale": geometry["full_scale"],
         "distance_um": prepared.distance_um,
         "specimen": next((row.specimen for row in prepared.rows if row.specimen), None),
         "labels": [[*place, row.label] for place, row in zip(places, prepared.rows, strict=False)],

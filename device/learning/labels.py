@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from calibration.errors import CodedError
 from calibration.flat_field import Hologram
@@ -162,13 +163,9 @@ def imported_frame(row: sqlite3.Row) -> LabelledFrame:
 
 
 def _apart_from(frame: LabelledFrame, newer: list[Label]) -> tuple[Label, ...]:
-    taken = np.array([complex(label.x_px, label.y_px) for label in newer])
-    reach_px = SAME_OBJECT_UM / frame.field.optics.sample_pitch_um
-    return tuple(
-        label
-        for label in frame.labels
-        if np.abs(taken - complex(label.x_px, label.y_px)).min() > reach_px
-    )
+    taken, places = ([(one.x_px, one.y_px) for one in some] for some in (newer, frame.labels))
+    apart_um = KDTree(taken).query(places)[0] * frame.field.optics.sample_pitch_um
+    return tuple(itertools.compress(frame.labels, apart_um > SAME_OBJECT_UM))
 
 
 def _first(items: tuple[int, LabelledFrame] | sqlite3.Row) -> int:

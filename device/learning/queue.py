@@ -26,24 +26,25 @@ def cells_to_label(store: Store) -> list[Offer]:
             "SELECT frame, object FROM current_labels JOIN fields ON fields.id = field_id"
         )
     }
-    # A control slide that several tests share is offered once, under its first.
+    # A control slide that several tests share is offered once, under its first. CROSS JOIN makes
+    # SQLite begin with the few frames that are still on the card.
     fields = store.database.rows(
-        "SELECT test_id, min(fields.id) AS first, frame FROM fields JOIN analyses USING (id)"
+        "SELECT test_id, min(fields.id) AS first, frame FROM files"
+        " CROSS JOIN fields ON frame = sha256 JOIN analyses USING (id)"
         " JOIN tests ON tests.id = test_id"
-        " WHERE assay = 'beads' AND patches IS NOT NULL AND test_id NOT IN (SELECT id FROM voids)"
-        " AND NOT EXISTS (SELECT 1 FROM files WHERE sha256 IN (frame, patches) AND pruned)"
+        " WHERE NOT pruned AND assay = 'beads' AND test_id NOT IN (SELECT id FROM voids)"
+        " AND EXISTS (SELECT 1 FROM files WHERE sha256 = patches AND NOT pruned)"
         " GROUP BY frame ORDER BY first DESC LIMIT ?",
         RECENT_FIELDS,
     )
-    ranked = sorted(
-        (found["confidence"], Offer(test_id, field_id, row))
+    waiting = sorted(
+        (found["confidence"], test_id, field_id, row)
         for test_id, field_id, frame in fields
         for row, found in enumerate(store.fields.facts(field_id)["objects"])
         if (frame, row) not in labelled
     )
-    waiting = [offer for _, offer in ranked]
     lottery = random.Random(len(labelled))
     return [
-        waiting.pop(0 if place % ORDINARY_EVERY else lottery.randrange(len(waiting)))
+        Offer(*waiting.pop(0 if place % ORDINARY_EVERY else lottery.randrange(len(waiting)))[1:])
         for place in range(1, min(OFFERED, len(waiting)) + 1)
     ]

@@ -1,7 +1,7 @@
 """Retrain on a data folder's labels, and change its active model. Every change is audited."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,9 +14,10 @@ from device.learning.labels import LabelledFrame, frame_features, labelled_frame
 from device.records.database import coded_faults
 from device.records.errors import StoreError
 from device.records.lock import claim
+from device.records.progress import Progress, portion, reporting
 from device.records.store import Store
 from models.card import ModelSet, amended, load_set
-from models.head import HEAD, decode_head, encode_head
+from models.head import HEAD, Floats, decode_head, encode_head
 from models.labels import LABELS
 from models.retraining import acceptance, versions
 from models.retraining.acceptance import Comparison, Refused
@@ -27,8 +28,6 @@ from models.retraining.split import split
 
 LEAST_SPECIMENS = 6  # with fewer, holding whole ones out would waste the labels
 FRAME_NAME = 16  # characters of its hash
-
-Progress = Callable[[float], None]
 
 
 @dataclass
@@ -80,36 +79,26 @@ def _learn(
     done: Retrained,
     progress: Progress,
 ) -> ModelSet:
-    owners = [frame for frame in frames for _ in frame.labels]
     labels = np.array([LABELS.index(one.label) for frame in frames for one in frame.labels], int)
-    names = np.array([frame.field.frame[:FRAME_NAME] for frame in owners])
+    names = np.array([_name(frame) for frame in frames for _ in frame.labels])
     acceptance.require_enough(labels, len(set(names)))
     seen = np.isin(names, active.card.get("fitted_on", []))
     parts = split(_groups(frames, names), labels, seen)
 
     caches = [FeatureCache(store.folder, model_set) for model_set in (base, active)]
     keep_only(caches)
-    features = actives = _features(store, caches[0], frames, lambda part: progress(0.3 * part))
-    if caches[0].folder != caches[1].folder:
-        actives = _features(store, caches[1], frames, lambda part: progress(0.3))
-    given = np.concatenate([np.arange(len(f.labels + f.presumed)) < len(f.labels) for f in frames])
     taught = set(names[parts.train])
-    learnable = [f.field.frame[:FRAME_NAME] in taught for f in frames for _ in f.presumed]
-    presumed = features.values[~given][np.array(learnable, bool)]
-    features, actives = features[given], actives[given]
-    head, unseen = refit(
-        features,
-        labels,
-        parts,
-        presumed,
-        shipped_examples(base),
-        lambda part: progress(0.3 + 0.7 * part),
-    )
+    features, presumed = _features(store, caches[0], frames, taught, portion(progress, 0, 0.3))
+    active_features = features
+    if caches[0].folder != caches[1].folder:
+        active_features, _ = _features(store, caches[1], frames, taught, lambda _: progress(0.3))
+    factory = shipped_examples(base)
+    head, unseen = refit(features, labels, parts, presumed, factory, portion(progress, 0.3, 1))
 
     old_head = decode_head(active.files[HEAD]) if HEAD in active.files else None
     comparison = Comparison(
         labels[parts.held_out],
-        calls(old_head, actives[parts.held_out]),
+        calls(old_head, active_features[parts.held_out]),
         calls(head, features[parts.held_out]),
     )
     done.figures = comparison.figures() | {"held_out_frames": len(set(names[parts.held_out]))}
@@ -127,25 +116,36 @@ def _learn(
     )
 
 
+def _name(frame: LabelledFrame) -> str:
+    return frame.field.frame[:FRAME_NAME]
+
+
 def _groups(frames: Sequence[LabelledFrame], names: np.typing.NDArray[np.str_]) -> Any:
     """Each label's specimen, named by its first frame; or its frame, where specimens are few."""
     first: dict[str, str] = {}
     group: dict[str, str] = {}
     for frame in frames:
-        name = frame.field.frame[:FRAME_NAME]
+        name = _name(frame)
         group.setdefault(name, first.setdefault(frame.specimen, name))
     enough = len(set(group.values())) >= LEAST_SPECIMENS
     return np.array([group[name] for name in names]) if enough else names
 
 
 def _features(
-    store: Store, cache: FeatureCache, frames: Sequence[LabelledFrame], progress: Progress
-) -> Features:
-    parts = []
-    for index, frame in enumerate(frames):
-        progress(index / len(frames))
-        parts.append(frame_features(store, cache, frame))
-    return joined(parts)
+    store: Store,
+    cache: FeatureCache,
+    frames: Sequence[LabelledFrame],
+    taught: set[str],
+    progress: Progress,
+) -> tuple[Features, Floats]:
+    """Those of every labelled object, and of the presumed background in the `taught` frames."""
+    labelled, presumed = [], []
+    for frame in reporting(frames, progress):
+        both = frame_features(store, cache, frame)
+        labelled.append(both[: len(frame.labels)])
+        if _name(frame) in taught:
+            presumed.append(both.values[len(frame.labels) :])
+    return joined(labelled), np.concatenate(presumed)
 
 
 def _add(store: Store, model_set: ModelSet, by: str) -> None:

@@ -12,8 +12,8 @@ from typing import Any
 
 from device.records.database import Database, as_json, decoding
 from device.records.errors import StoreError
+from firmware_bridge.clock import EARLIEST
 
-EARLIEST = datetime(2026, 1, 1, tzinfo=UTC)  # no time before this software is right
 SLACK = timedelta(minutes=2)  # a small correction of the clock is not a fault
 
 # A seal covers these columns for ever, whatever a later migration adds.

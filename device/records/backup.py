@@ -11,22 +11,22 @@ from calibration.publishing import sync
 from device.records.database import DATABASE, Database, coded_faults
 from device.records.destination import (
     CLUSTER_BYTES,
-    Progress,
     drive_faults,
     free_bytes,
     require_space,
-    unwatched,
     write_checked,
 )
 from device.records.durable import PARTIAL, holds, make_folder, read_back
 from device.records.errors import StoreError
 from device.records.files import Files, StoredFile
+from device.records.progress import Progress, portion, reporting, unwatched
 from device.records.store import Store
 from device.records.verification import altered_records, require_intact
 
 # What other parts of the program keep in the data folder.
 SITE_FOLDERS = ("calibrations", "models")
 _STAGE = "database" + PARTIAL
+_FILES_SPAN = (0.1, 0.8)  # of the progress: the database is copied before, and checked after
 
 
 @dataclass(frozen=True)
@@ -63,9 +63,9 @@ def back_up(
         )
         wanted = [] if as_much_as_fits else store.files.select("NOT pruned")
         require_space(folder, essential_bytes + _missing_bytes(wanted, folder))
-        with _snapshot(store, folder) as snapshot:
+        with _snapshot(store, folder, progress) as snapshot:
             copy_site_folders(store.folder, folder)
-            backup = _copy_files(store, snapshot, folder, progress)
+            backup = _copy_files(store, snapshot, folder, portion(progress, *_FILES_SPAN))
             if backup.left_bytes and not as_much_as_fits:
                 raise StoreError("drive_full")
     store.audit.log(by, "backed_up", f"{folder.name}: {backup.tests} tests")
@@ -121,7 +121,7 @@ def _missing_bytes(files: list[StoredFile], folder: Path) -> int:
 
 
 @contextmanager
-def _snapshot(store: Store, folder: Path) -> Iterator[Database]:
+def _snapshot(store: Store, folder: Path, progress: Progress) -> Iterator[Database]:
     """A copy of the database, which replaces the backup's once its files are there too."""
     require_intact(store.database)
     stage = folder / _STAGE
@@ -130,19 +130,25 @@ def _snapshot(store: Store, folder: Path) -> Iterator[Database]:
         for stale in stage.iterdir():
             stale.unlink()
         with _blaming_the_drive(), closing(Database(stage)) as snapshot:
-            store.database.copy_into(snapshot)
+            store.database.copy_into(snapshot, portion(progress, 0, _FILES_SPAN[0]))
             yield snapshot
+        checking = portion(progress, _FILES_SPAN[1], 1)
+        checking(0)
         sync(stage / DATABASE)
         read_back(stage / DATABASE)  # so that the checks read the stick and not the cache
         with _blaming_the_drive(), closing(Database(stage)) as snapshot:
             require_intact(snapshot)
-            faults = {error.detail for error in altered_records(snapshot)}
-        if faults and faults - {error.detail for error in altered_records(store.database)}:
+            faults = _alterations(snapshot, checking)
+        if faults and faults - _alterations(store.database, checking):
             raise StoreError("drive_corrupts")
         (stage / DATABASE).replace(folder / DATABASE)
         sync(folder)
     finally:
         shutil.rmtree(stage, ignore_errors=True)
+
+
+def _alterations(database: Database, progress: Progress) -> set[str]:
+    return {error.detail for error in altered_records(database, progress)}
 
 
 @contextmanager
@@ -165,8 +171,7 @@ def _copy_files(store: Store, snapshot: Database, folder: Path, progress: Progre
     # Corrections first: no frame can be re-analysed without them.
     files = Files(snapshot).select("NOT pruned ORDER BY kind != 'correction'")
     held, damaged, left_bytes = set(), 0, 0
-    for done, file in enumerate(files):
-        progress(done / len(files))
+    for file in reporting(files, progress):
         if not holds(folder / file.relative_path, file.sha256):
             # Room is kept for new folders, and for the journal of the update below.
             spare_bytes = 4 * CLUSTER_BYTES + 200 * len(files)

@@ -1,5 +1,6 @@
 """The fields of a test: each frame is stored before its analysis, and the findings after."""
 
+import functools
 import itertools
 import json
 import sqlite3
@@ -20,7 +21,7 @@ from device.records.audit import Audit
 from device.records.database import Database, as_json, decoding
 from device.records.entries import FieldRecord, Reason, Slide, Thumbnail
 from device.records.files import Files, StoredFile
-from device.records.findings import Findings
+from device.records.findings import Findings, in_turn
 
 _FRAMES = ("frame", "reference", "dark")
 _FIELDS = (
@@ -35,6 +36,8 @@ class Captures:
         self._audit = audit
         self._files = files
         self._corrections: dict[str, tuple[Counts, tuple[int, ...], StoredFile]] = {}
+        # Neighbouring fields share their reference and dark frames.
+        self._recent_correction = functools.lru_cache(2)(self._counts)
 
     def save_frame(
         self,
@@ -48,19 +51,8 @@ class Captures:
 
         `conditions` is any JSON: exposure, gain, under-voltage.
         """
-        plane = select_plane(Frame(frame.counts, full_scale=frame.full_scale), optics)
-        files = {"frame": self._files.write("frame", codecs.encode_frame(plane.frame.counts))}
-        for role, counts in (("reference", frame.reference), ("dark", frame.dark)):
-            if counts is not None:
-                files[role] = self._correction(role, counts, plane)
-        details = {
-            "conditions": conditions or {},
-            "optics": asdict(plane.optics),
-            "x0": plane.x0,
-            "y0": plane.y0,
-            "step": plane.step,
-            "full_scale": frame.full_scale and float(frame.full_scale),
-        }
+        files, geometry = self.write_plane(frame, optics)
+        details = {"conditions": conditions or {}, **geometry}
         with self._database.transaction():
             return self._audit.insert_sealed(
                 "device",
@@ -71,6 +63,23 @@ class Captures:
                 details=as_json(details),
                 **{role: self._files.register(file) for role, file in files.items()},
             )
+
+    def write_plane(
+        self, frame: Frame, optics: Optics
+    ) -> tuple[dict[str, StoredFile], dict[str, Any]]:
+        """The analysed plane's files by role, not yet registered, and its geometry as JSON."""
+        plane = select_plane(Frame(frame.counts), optics)
+        files = {"frame": self._files.write("frame", codecs.encode_frame(plane.frame.counts))}
+        for role, counts in (("reference", frame.reference), ("dark", frame.dark)):
+            if counts is not None:
+                files[role] = self._correction(role, counts, plane)
+        return files, {
+            "optics": asdict(plane.optics),
+            "x0": plane.x0,
+            "y0": plane.y0,
+            "step": plane.step,
+            "full_scale": frame.full_scale and float(frame.full_scale),
+        }
 
     def count(self, field_id: int, findings: Findings) -> None:
         """The field is part of its slide's pool."""
@@ -153,23 +162,24 @@ class Captures:
         for thumbnail in itertools.starmap(Thumbnail, rows):
             if codecs.is_sound_png(thumbnail.png):  # a damaged picture must not cost the report
                 by_caption.setdefault(thumbnail.caption, []).append(thumbnail)
-        turns = itertools.chain.from_iterable(itertools.zip_longest(*by_caption.values()))
-        chosen = itertools.islice(filter(None, turns), limit)
+        chosen = in_turn(by_caption.values(), limit)
         return sorted(chosen, key=lambda one: (len(one.caption), one.caption))
 
     def plane(self, field: FieldRecord, archives: Sequence[Path] = ()) -> Plane:
         """Exactly what was analysed."""
-
-        def load(sha256: str) -> Counts:
-            return codecs.decode_frame(self._files.read(sha256, archives))
-
-        reference, dark = (load(one) if one else None for one in (field.reference, field.dark))
-        frame = Frame(load(field.frame), reference, dark, field.full_scale)
+        reference, dark = (
+            self._recent_correction(sha256, *archives) if sha256 else None
+            for sha256 in (field.reference, field.dark)
+        )
+        frame = Frame(self._counts(field.frame, *archives), reference, dark, field.full_scale)
         return Plane(frame, field.optics, field.x0, field.y0, field.step)
 
     def patches(self, field: FieldRecord) -> NDArray[np.float32] | None:
         """What the classifier saw of each object, where the field has any."""
         return codecs.decode_patches(self._files.read(field.patches)) if field.patches else None
+
+    def _counts(self, sha256: str, *archives: Path) -> Counts:
+        return codecs.decode_frame(self._files.read(sha256, archives))
 
     def _correction(self, role: str, counts: Counts, plane: Plane) -> StoredFile:
         """A calibration hands the same arrays to every frame, so they are encoded only once."""

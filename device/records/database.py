@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from device.records.errors import StoreError
+from device.records.progress import Progress
 
 DATABASE = "holocyte.sqlite"
 MIGRATIONS = Path(__file__).with_name("migrations")
@@ -20,7 +21,9 @@ MIGRATIONS = Path(__file__).with_name("migrations")
 BALLAST = "ballast"
 BALLAST_BYTES = 8_000_000
 BUSY_TIMEOUT_S = 30.0
+COPIED_PAGES = 2000  # at a time; between two steps, another process can store a result
 
+_JSON = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 _SQLITE_CODES = {
     sqlite3.SQLITE_FULL: "disk_full",
     sqlite3.SQLITE_BUSY: "store_busy",
@@ -31,7 +34,7 @@ _SQLITE_CODES = {
 
 
 def as_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    return _JSON.encode(value)
 
 
 @contextmanager
@@ -126,10 +129,14 @@ class Database:
             finally:
                 self._connection.rollback()
 
-    def copy_into(self, other: "Database") -> None:
-        """A consistent copy, even while another process writes."""
+    def copy_into(self, other: "Database", progress: Progress) -> None:
+        """A consistent copy: it begins again if another process writes meanwhile."""
         with self._lock, coded_faults():
-            self._connection.backup(other._connection)
+            self._connection.backup(
+                other._connection,
+                pages=COPIED_PAGES,
+                progress=lambda _, left, pages: progress(1 - left / max(pages, 1)),
+            )
 
     def lay_ballast(self) -> None:
         if shutil.disk_usage(self.folder).free > 2 * BALLAST_BYTES:

@@ -2,16 +2,15 @@
 
 import errno
 import hashlib
+import itertools
 import math
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from device.records.durable import read_back, write_durably
 from device.records.errors import StoreError
-
-Progress = Callable[[float], None]
 
 CLUSTER_BYTES = 131_072  # on a large exFAT stick, even the smallest file takes this
 
@@ -23,10 +22,6 @@ _CODES = {
     errno.EACCES: "drive_read_only",
     errno.EPERM: "drive_read_only",
 }
-
-
-def unwatched(fraction: float) -> None:
-    """The progress callback of a caller that shows none."""
 
 
 def size_text(size_bytes: float) -> str:
@@ -47,6 +42,12 @@ def make_destination(folder: Path) -> Path:
     with drive_faults():
         folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def unused_name(folder: Path, layout: str) -> Path:
+    """The first of `layout.format(1)`, `layout.format(2)`, ... that `folder` does not hold."""
+    places = (folder / layout.format(number) for number in itertools.count(1))
+    return next(place for place in places if not place.exists())
 
 
 def free_bytes(folder: Path) -> float:

@@ -2,8 +2,9 @@
 
 import io
 import itertools
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,8 @@ from device.assays.results import BeadField
 from models.labels import CELL_LABELS
 
 THUMBNAILS_PER_FIELD = 10
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,12 @@ def describe(analysed: BeadField | RedCellField) -> Findings:
     return Findings(facts, _bead_thumbnails(analysed), analysed.patches)
 
 
+def in_turn(groups: Iterable[Iterable[Item]], limit: int) -> list[Item]:
+    """The first of each group, then the second of each, and so on."""
+    turns = (item for turn in itertools.zip_longest(*groups) for item in turn if item is not None)
+    return list(itertools.islice(turns, limit))
+
+
 def _plain(instance: Any) -> dict[str, Any]:
     """A dataclass's single values; arrays are left out."""
     values = {entry.name: getattr(instance, entry.name) for entry in fields(instance)}
@@ -50,10 +59,9 @@ def _bead_thumbnails(analysed: BeadField) -> list[tuple[int, str, bytes]]:
         [index for index, found in enumerate(analysed.objects) if found.label == label]
         for label in CELL_LABELS
     ]
-    turns = (i for turn in itertools.zip_longest(*classes) for i in turn if i is not None)
     return [
         (index, analysed.objects[index].label, _png(_bead_picture(analysed.patches[index])))
-        for index in itertools.islice(turns, THUMBNAILS_PER_FIELD)
+        for index in in_turn(classes, THUMBNAILS_PER_FIELD)
     ]
 
 

@@ -1,6 +1,5 @@
 """Bring a backup into a data folder. What was there is set aside, never deleted."""
 
-import itertools
 import os
 import shutil
 from contextlib import ExitStack
@@ -10,10 +9,11 @@ from pathlib import Path
 from calibration.publishing import sync
 from device.records.backup import SITE_FOLDERS, continues, copy_site_folders, put
 from device.records.database import DATABASE, coded_faults
-from device.records.destination import Progress, unwatched
+from device.records.destination import unused_name
 from device.records.durable import PARTIAL, holds
 from device.records.errors import StoreError
 from device.records.lock import claim
+from device.records.progress import Progress, reporting, unwatched
 from device.records.store import Store
 from device.records.verification import altered_records, require_intact
 
@@ -91,10 +91,8 @@ def _check_present(folder: Path, incoming: Store, replace: bool) -> None:
 
 
 def _copy_files(incoming: Store, backup: Path, folder: Path, progress: Progress) -> int:
-    files = incoming.files.select("NOT pruned")
     missing = 0
-    for done, file in enumerate(files):
-        progress(done / len(files))
+    for file in reporting(incoming.files.select("NOT pruned"), progress):
         if not holds(folder / file.relative_path, file.sha256):
             try:
                 content = incoming.files.read(file.sha256, [backup])
@@ -111,8 +109,7 @@ def _swap(folder: Path, stage: Path) -> Path | None:
     present = [name for name in names if (folder / name).exists()]
     aside = None
     if present:
-        places = (folder / f"replaced-{number}" for number in itertools.count(1))
-        aside = next(place for place in places if not place.exists())
+        aside = unused_name(folder, "replaced-{}")
         aside.mkdir()
         for name in present:
             (folder / name).rename(aside / name)

@@ -2,25 +2,28 @@
 
 import itertools
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from calibration.errors import CodedError
 from device.records.audit import SEALED, digest, select_sealed
 from device.records.database import Database, decoding
-from device.records.destination import Progress, unwatched
 from device.records.durable import holds
 from device.records.errors import StoreError
+from device.records.progress import Progress, portion, reporting, unwatched
 from device.records.store import Store
+
+PAGE_ROWS = 1000  # one long read would keep the daemon from storing a result
+
+Pages = Callable[[str, str], Iterator[sqlite3.Row]]
 
 
 def problems(store: Store, progress: Progress = unwatched) -> Iterator[CodedError]:
     """Nothing, for a sound store. It changes nothing, and may run beside the daemon."""
     try:
         require_intact(store.database)
-        yield from altered_records(store.database)
+        yield from altered_records(store.database, portion(progress, 0, 0.3))
         files = list(filter(store.files.at_hand, store.files.select("TRUE")))
-        for done, file in enumerate(files):
-            progress(done / len(files))
+        for file in reporting(files, portion(progress, 0.3, 1)):
             sound = holds(store.folder / file.relative_path, file.sha256)
             if not sound and store.files.at_hand(store.files.get(file.sha256)):
                 yield StoreError("stored_file_damaged", str(file.relative_path))
@@ -36,24 +39,29 @@ def require_intact(database: Database) -> None:
         raise StoreError("store_damaged", "a record refers to one that is missing")
 
 
-def altered_records(database: Database) -> Iterator[StoreError]:
-    details = itertools.chain(_broken_chain(database), _broken_seals(database), _site(database))
+def altered_records(database: Database, progress: Progress = unwatched) -> Iterator[StoreError]:
+    # Every entry of the trail is read, and at most one row for each.
+    most_rows = 2 * (database.value("SELECT max(seq) FROM audit") or 1)
+    read_rows = 0
+
+    def paged(select: str, key: str) -> Iterator[sqlite3.Row]:
+        nonlocal read_rows
+        sql, after = f"{select} WHERE {key} > ? ORDER BY {key} LIMIT {PAGE_ROWS}", -1
+        while rows := database.rows(sql, after):
+            progress(min(read_rows / most_rows, 1))
+            read_rows += len(rows)
+            yield from rows
+            with decoding():
+                after = rows[-1][key]
+
+    details = itertools.chain(_broken_chain(paged), _broken_seals(database, paged), _site(database))
     return (StoreError("record_altered", detail) for detail in details)
 
 
-def _paged(database: Database, select: str, key: str) -> Iterator[sqlite3.Row]:
-    """One long read would keep the daemon from storing a result."""
-    after = -1
-    while rows := database.rows(f"{select} WHERE {key} > ? ORDER BY {key} LIMIT 1000", after):
-        yield from rows
-        with decoding():
-            after = rows[-1][key]
-
-
-def _broken_chain(database: Database) -> Iterator[str]:
+def _broken_chain(paged: Pages) -> Iterator[str]:
     select = "SELECT seq, at, clock_trusted, actor, action, subject, seal, chain FROM audit"
     previous = ""
-    for *entry, chain in _paged(database, select, "seq"):
+    for *entry, chain in paged(select, "seq"):
         if digest((previous, *entry)) != chain:
             yield f"audit entry {entry[0]}, or the one before it"
         previous = chain
@@ -61,9 +69,9 @@ def _broken_chain(database: Database) -> Iterator[str]:
         yield "the audit trail is empty"
 
 
-def _broken_seals(database: Database) -> Iterator[str]:
+def _broken_seals(database: Database, paged: Pages) -> Iterator[str]:
     for action, (table, _) in SEALED.items():
-        for seal, *row in _paged(database, select_sealed(action), "id"):
+        for seal, *row in paged(select_sealed(action), "id"):
             if digest(row) != seal:
                 yield f"{table} row {row[0]} has changed"
         for (row_id,) in database.rows(

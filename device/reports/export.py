@@ -1,6 +1,5 @@
 """An export: a new folder with each test's reports, a summary and a checksum list."""
 
-import itertools
 import json
 import shutil
 from collections.abc import Iterator, Sequence
@@ -10,15 +9,15 @@ from pathlib import Path
 from calibration.publishing import sync
 from device.records.destination import (
     CLUSTER_BYTES,
-    Progress,
     drive_faults,
     require_space,
-    unwatched,
+    unused_name,
     write_checked,
 )
 from device.records.entries import Record
 from device.records.errors import StoreError
 from device.records.files import StoredFile
+from device.records.progress import Progress, portion, reporting, unwatched
 from device.records.store import Store
 from device.reports.documents import whole
 from device.reports.fcs import slide_fcs
@@ -49,7 +48,8 @@ def export(
     progress: Progress = unwatched,
 ) -> Export:
     """Write into a new folder inside `to`, marked as incomplete until all was read back."""
-    records = [record for record in map(store.tests.get, dict.fromkeys(test_ids)) if record.result]
+    chosen = reporting(list(dict.fromkeys(test_ids)), portion(progress, 0, 0.01))
+    records = [record for record in map(store.tests.get, chosen) if record.result]
     if not records:
         raise StoreError("nothing_to_export")
     raw = {record.id: _frames(store, record) if frames else {} for record in records}
@@ -58,14 +58,13 @@ def export(
     frame_bytes = sum(file.size_bytes for file in images.values())
     with drive_faults():
         require_space(to, len(records) * REPORT_BYTES + frame_bytes + CLUSTER_BYTES)
-        folder = _new_name(store, to)
+        folder = unused_name(to, store.name + "-export-{:03d}")
         folder.mkdir()
         try:
             # Not a folder that is renamed when whole: one FAT driver loses its files that way.
             write_checked(folder / INCOMPLETE, b"This export did not finish. Export again.\r\n")
             sums = {}
-            for done, record in enumerate(records):
-                progress(done / len(records))
+            for record in reporting(records, portion(progress, 0.01, 1)):
                 own = {name: images[name].sha256 for name in raw[record.id] if name in images}
                 for name, content in _reports(store, record, own):
                     sums[name] = write_checked(folder / name, content)
@@ -87,12 +86,6 @@ def _finish(folder: Path, sums: dict[str, str]) -> None:
     (folder / INCOMPLETE).unlink()
     sync(folder)
     sync(folder.parent)
-
-
-def _new_name(store: Store, to: Path) -> Path:
-    taken = {path.name for path in to.iterdir()}
-    names = (f"{store.name}-export-{number:03d}" for number in itertools.count(1))
-    return to / next(name for name in names if name not in taken)
 
 
 def _stem(record: Record) -> str:

@@ -1,6 +1,6 @@
 """The screen's one-tap jobs. When one returns, all was read back and the stick is safe to remove.
 
-To cancel a job, raise from its `progress`.
+A job's `progress` reaches 1 when all that is left is to release the stick.
 """
 
 from collections.abc import Iterator, Sequence
@@ -9,8 +9,8 @@ from pathlib import Path
 
 from device.records.archive import prune, require_whole
 from device.records.backup import Backup, back_up
-from device.records.destination import Progress, unwatched
 from device.records.errors import StoreError
+from device.records.progress import Progress, unwatched
 from device.records.store import Store
 from device.reports.export import Export, export
 from firmware_bridge.errors import HardwareError
@@ -26,7 +26,7 @@ def export_to_stick(
     progress: Progress = unwatched,
 ) -> Export:
     """By default, the tests that are new or were voided since the last export."""
-    with _stick(drive) as mount:
+    with _stick(drive, progress) as mount:
         chosen = store.tests.unexported() if test_ids is None else test_ids
         done = export(store, mount, chosen, frames, progress)
     store.tests.mark_exported(done.tests, by, done.folder.name)
@@ -36,7 +36,7 @@ def export_to_stick(
 def backup_to_stick(
     store: Store, drive: UsbDrive, by: str, progress: Progress = unwatched
 ) -> Backup:
-    with _stick(drive) as mount:
+    with _stick(drive, progress) as mount:
         backup = back_up(store, mount, by, progress)
     return require_whole(backup)
 
@@ -45,13 +45,13 @@ def archive_to_stick(
     store: Store, drive: UsbDrive, by: str, progress: Progress = unwatched
 ) -> Backup:
     """Frames leave the device only after the stick that holds them was unmounted cleanly."""
-    with _stick(drive) as mount:
+    with _stick(drive, progress) as mount:
         backup = back_up(store, mount, by, progress, as_much_as_fits=True)
     return require_whole(prune(store, backup, by))
 
 
 @contextmanager
-def _stick(drive: UsbDrive) -> Iterator[Path]:
+def _stick(drive: UsbDrive, progress: Progress) -> Iterator[Path]:
     mount = drive.find()
     try:
         yield mount
@@ -61,4 +61,5 @@ def _stick(drive: UsbDrive) -> Iterator[Path]:
         raise
     if not drive.is_mount(mount):
         raise HardwareError("usb_removed")
+    progress(1)
     drive.eject()

@@ -120,7 +120,6 @@ def next_marker(test: GuidedTest) -> GuidedTest:
     )
 
 
-def require_step(test: GuidedTest | None, *steps: str) -> GuidedTest:
-    if test is None or test.step not in steps:
+def require_step(test: GuidedTest, *steps: str) -> None:
+    if test.step not in steps:
         raise CodedError("out_of_turn")
-    return test

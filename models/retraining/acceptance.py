@@ -1,11 +1,11 @@
 """When labels can teach anything, and when a new head may replace the active model."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import bdtr
 
 from calibration.errors import CodedError
 from models import metrics
@@ -107,5 +107,4 @@ def require_remembers(head: Head, unseen: FactoryExamples) -> None:
 def sign_test(first: NDArray[np.bool_], second: NDArray[np.bool_]) -> float:
     """McNemar's exact test: the chance that `first` is right this much more often by luck."""
     wins, losses = int(np.sum(first & ~second)), int(np.sum(second & ~first))
-    ways = sum(math.comb(wins + losses, fewer) for fewer in range(losses + 1))
-    return float(ways / 2 ** (wins + losses))
+    return float(bdtr(losses, wins + losses, 0.5))

@@ -29,7 +29,7 @@ class Features:
     values: NDArray[np.float16]
     probabilities: NDArray[np.float16]
 
-    def __getitem__(self, rows: NDArray[np.intp] | NDArray[np.bool_]) -> "Features":
+    def __getitem__(self, rows: slice | NDArray[np.intp] | NDArray[np.bool_]) -> "Features":
         return Features(self.values[rows], self.probabilities[rows])
 
 

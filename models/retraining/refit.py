@@ -22,6 +22,7 @@ MOST_PRESUMED_WEIGHT = 0.2
 MOST_FEATURES = 256  # wider ones are reduced by PCA
 UNSEEN_EVERY = 6  # of the factory's examples, kept back to notice forgetting
 VOTERS = 500
+CALLED_AT_ONCE = 1000  # objects, which bounds the memory
 
 
 def refit(
@@ -62,9 +63,10 @@ def refit(
 
 def calls(head: Head | None, features: Features) -> NDArray[np.intp]:
     """The labels that analysis gives, with a head or, without, by the classifier alone."""
-    views: Image = (
-        head.probabilities(features.values) if head else features.probabilities.astype(np.float32)
-    )
+    views: Image = features.probabilities.astype(np.float32)
+    if head:
+        chunks = np.split(features.values, range(CALLED_AT_ONCE, len(views), CALLED_AT_ONCE))
+        views = np.concatenate([head.probabilities(chunk) for chunk in chunks])
     settled = second_look(views[:, 0], lambda rows: views[rows, 1:].swapaxes(0, 1))
     return np.asarray(by_label(settled).argmax(axis=1))
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from device.workflow.daemon import calibrating, learning, state, supervision, testing, upkeep, views
+from device.workflow.daemon import calibrating, learning, supervision, testing, upkeep, usb, views
 from device.workflow.daemon.station import Station
 
 
@@ -11,8 +11,8 @@ def press(station: Station) -> None:
     """The button captures where the screen offers a capture, and does nothing anywhere else."""
     if station.running and station.running.test.step == "capture":
         testing.capture(station)
-    elif (session := station.calibrating) and session.step < len(session.procedure.steps):
-        calibrating.calibration_step(station)
+    elif (session := station.calibrating) and session.step:
+        calibrating.measure(station, session, session.step)
 
 
 _ACTIONS: tuple[Callable[..., Any], ...] = (
@@ -27,8 +27,7 @@ _ACTIONS: tuple[Callable[..., Any], ...] = (
     testing.finish,
     views.history,
     views.record,
-    state.rules,
-    state.unexported,
+    views.rules,
     supervision.unlock,
     supervision.lock,
     supervision.set_pin,
@@ -50,9 +49,10 @@ _ACTIONS: tuple[Callable[..., Any], ...] = (
     learning.retrain,
     learning.use_model,
     upkeep.self_test,
-    upkeep.export,
-    upkeep.archive,
-    upkeep.back_up,
     upkeep.shut_down,
+    usb.unexported,
+    usb.export,
+    usb.archive,
+    usb.back_up,
 )
 ACTIONS = {action.__name__: action for action in _ACTIONS}

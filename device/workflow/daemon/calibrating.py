@@ -3,7 +3,7 @@
 from typing import Any
 
 from calibration.errors import CodedError
-from calibration.procedure import Procedure
+from calibration.procedure import Procedure, Step
 from calibration.record import list_calibrations, roll_back
 from device.workflow.daemon import upkeep, views
 from device.workflow.daemon.station import FAULTS, SUPERVISOR, Calibrating, Station
@@ -21,26 +21,23 @@ def begin_calibration(station: Station) -> None:
     station.calibrating = Calibrating(Procedure(station.rig(), station.machine.instrument))
 
 
-def calibration_step(station: Station) -> None:
+def measure(station: Station, session: Calibrating, step: Step) -> None:
     """A step that fails says why, and can be repeated. The last one saves the calibration."""
-    session, store = station.calibrating, station.store
-    if session is None or session.step == len(session.procedure.steps):
-        raise CodedError("out_of_turn")
-    procedure, session.refusal = session.procedure, None
+    store, procedure = station.store, session.procedure
+    session.refusal = None
     try:
         station.progress("calibrate", stoppable=True)
         procedure.run(
-            procedure.steps[session.step].name,
-            lambda fraction: station.progress("calibrate", fraction, stoppable=True),
+            step.name, lambda fraction: station.progress("calibrate", fraction, stoppable=True)
         )
-        if session.step + 1 == len(procedure.steps):
+        if step == procedure.steps[-1]:
             station.calibration = procedure.finish(store.folder, SUPERVISOR, station.machine.now())
             _forget_drift(station)
             store.audit.log(SUPERVISOR, "calibrated", str(station.calibration.record.id))
     except FAULTS as refusal:
         session.refusal = refusal
         return
-    session.step += 1
+    session.steps_done += 1
 
 
 def end_calibration(station: Station) -> None:

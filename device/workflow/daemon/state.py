@@ -10,7 +10,6 @@ from device.workflow.daemon.readiness import control_standings, obstacles
 from device.workflow.daemon.station import Calibrating, Running, Station
 from device.workflow.daemon.supervision import supervised
 from device.workflow.daemon.testing import markers_left
-from device.workflow.rules import rules_of
 
 
 def snapshot(station: Station) -> dict[str, Any]:
@@ -56,18 +55,6 @@ def snapshot(station: Station) -> dict[str, Any]:
     }
 
 
-def rules(station: Station) -> list[dict[str, Any]]:
-    values = station.rules().model_dump()
-    return [
-        {"name": name, "value": values[name], **schema}
-        for name, schema in rules_of(station.machine.instrument.assay).items()
-    ]
-
-
-def unexported(station: Station) -> int:
-    return len(station.store.tests.unexported())
-
-
 def _test(station: Station, running: Running) -> dict[str, Any]:
     test, record = running.test, running.record
     return {
@@ -90,10 +77,9 @@ def _test(station: Station, running: Running) -> dict[str, Any]:
 
 
 def _calibrating(session: Calibrating) -> dict[str, Any]:
-    steps = session.procedure.steps
     return {
-        "step": asdict(steps[session.step]) if session.step < len(steps) else None,
-        "number": session.step + 1,
-        "steps": len(steps),
+        "step": session.step and asdict(session.step),
+        "number": session.steps_done + 1,
+        "steps": len(session.procedure.steps),
         "refusal": session.refusal and views.fault(session.refusal),
     }

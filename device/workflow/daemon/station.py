@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from calibration.calibrated import Calibration
 from calibration.errors import CodedError
 from calibration.instrument import Rules
-from calibration.procedure import Procedure
+from calibration.procedure import Procedure, Step
 from device.assays.assay import Assay
 from device.faults import Coded
 from device.records.entries import Record
@@ -24,6 +24,7 @@ from firmware_bridge.rig import Rig
 
 FAULTS = (CodedError, HardwareError)
 SUPERVISOR = "supervisor"
+OPERATOR = "operator"
 DEVICE = "device"
 
 
@@ -46,8 +47,13 @@ class Running:
 @dataclass
 class Calibrating:
     procedure: Procedure
-    step: int = 0
+    steps_done: int = 0
     refusal: Coded | None = None
+
+    @property
+    def step(self) -> Step | None:
+        """The next one, if any is left."""
+        return next(iter(self.procedure.steps[self.steps_done :]), None)
 
 
 @dataclass

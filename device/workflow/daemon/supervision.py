@@ -1,17 +1,17 @@
 """The PIN, and the actions that need it."""
 
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from typing import Any
 
 from calibration.errors import CodedError
+from device.records.audit import SLACK
 from device.records.site import Lot
 from device.workflow.daemon import views
 from device.workflow.daemon.readiness import CONTROL_VOIDED
-from device.workflow.daemon.station import SUPERVISOR, Station
+from device.workflow.daemon.station import OPERATOR, SUPERVISOR, Station
 from device.workflow.rules import with_rule
 
 IDLE_LOCK_S = 300
-CLOCK_SLACK = timedelta(minutes=2)
 
 
 def supervised(station: Station) -> bool:
@@ -96,7 +96,7 @@ def set_time(station: Station, local: str) -> None:
         if not station.store.audit.clock_doubt():
             raise CodedError("supervisor_needed")
         for last in station.store.tests.history(limit=1):
-            if moment < last.started - CLOCK_SLACK:
+            if moment < last.started - SLACK:
                 raise CodedError("time_backwards", views.minute(last.started))
     station.machine.set_clock(moment)
-    station.store.audit.confirm_clock(SUPERVISOR if supervised(station) else "operator")
+    station.store.audit.confirm_clock(SUPERVISOR if supervised(station) else OPERATOR)

@@ -1,15 +1,12 @@
-"""Starting, checking and stopping the instrument, and its USB drive."""
+"""Starting, checking and stopping the instrument."""
 
 import contextlib
-from collections.abc import Callable
-from typing import Any
 
 from calibration.errors import CodedError
 from calibration.record import active_calibration, active_id
 from device.assays.assay import Assay, open_assay
 from device.assays.red_cell_results import RedCellSettings
 from device.records.errors import StoreError
-from device.reports.stick import archive_to_stick, backup_to_stick, export_to_stick
 from device.upkeep.selftest import Check, run_selftest
 from device.workflow.daemon.station import DEVICE, Station
 from models.retraining.versions import active_set
@@ -83,31 +80,6 @@ def shut_down(station: Station) -> None:
     station.progress("shut_down", 0.5)
     _note(station, "shut_down")
     station.machine.power_off()
-
-
-def export(station: Station, test_ids: list[int] | None, frames: bool) -> dict[str, Any]:
-    """These tests, or all that were not exported yet."""
-    store, drive = station.store, station.machine.drive
-    done = export_to_stick(store, drive, "operator", test_ids, frames, _writing(station))
-    return {"folder": done.folder.name, "tests": len(done.tests)}
-
-
-def archive(station: Station) -> dict[str, Any]:
-    station.require_idle()
-    done = archive_to_stick(station.store, station.machine.drive, "operator", _writing(station))
-    retest_if_failed(station)  # a full card fails it too
-    return {"folder": done.folder.name, "freed_bytes": done.freed_bytes}
-
-
-def back_up(station: Station) -> dict[str, Any]:
-    station.require_idle()
-    done = backup_to_stick(station.store, station.machine.drive, "operator", _writing(station))
-    return {"folder": done.folder.name}
-
-
-def _writing(station: Station) -> Callable[[float], None]:
-    station.progress("write", stoppable=True)
-    return lambda fraction: station.progress("write", fraction, stoppable=True)
 
 
 def _note(station: Station, event: str, subject: str = "") -> None:

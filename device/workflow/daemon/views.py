@@ -1,4 +1,4 @@
-"""Records and faults as plain JSON, for the screen."""
+"""Records, limits and faults as plain JSON, for the screen."""
 
 import base64
 from dataclasses import asdict
@@ -10,6 +10,7 @@ from device import faults
 from device.records.entries import Record, Slide
 from device.reports.histograms import histogram
 from device.workflow.daemon.station import Station
+from device.workflow.rules import rules_of
 
 THUMBNAILS = 12
 
@@ -27,6 +28,14 @@ def calibration(record: CalibrationRecord) -> dict[str, Any]:
     return record.model_dump(include=shown) | {
         "time": minute(datetime.fromisoformat(record.created_utc))
     }
+
+
+def rules(station: Station) -> list[dict[str, Any]]:
+    values = station.rules().model_dump()
+    return [
+        {"name": name, "value": values[name], **schema}
+        for name, schema in rules_of(station.machine.instrument.assay).items()
+    ]
 
 
 def history(station: Station, search: str, before: int | None, limit: int) -> list[dict[str, Any]]:

@@ -9,7 +9,7 @@ from device.learning.labels import labelled_frames
 from device.learning.queue import cells_to_label
 from device.records.store import Store
 from tests.device.learning.sites import LARGE_BEADS, read_table, write_table
-from tests.device.records.stocking import bead_test, refused
+from tests.device.records.stocking import bead_test, order, refused
 
 
 @pytest.fixture
@@ -126,6 +126,15 @@ def test_the_queue_offers_each_unlabelled_cell_once_and_the_least_certain_first(
         assert set(cells_to_label(store)) == set(offers[1:])
         store.fields.label(offers[0].field_id, 40, None, "Ana")
         assert set(cells_to_label(store)) == set(offers)
+
+
+def test_the_queue_leaves_out_archived_frames_and_offers_a_shared_slide_once(holocyte, tmp_path):
+    with Store(tmp_path / "data", simulated=True) as store:
+        bead_test(store)
+        assert holocyte("archive", "--to", tmp_path / "stick", "--data", store.folder)[0] == 0
+        bead_test(store)
+        store.fields.share(2, store.tests.begin(order(marker="EGFR")).id, "control")
+        assert {offer[:2] for offer in cells_to_label(store)} == {(2, 3), (2, 4)}
 
 
 def test_a_labellers_name_stays_text_in_an_export(holocyte, tmp_path):

@@ -4,6 +4,8 @@ import shutil
 import numpy as np
 import pytest
 
+from calibration.errors import CodedError
+from device.records import database
 from device.records.backup import back_up
 from device.records.database import DATABASE
 from device.records.restore import restore
@@ -51,6 +53,37 @@ def test_a_backup_never_replaces_one_with_records_that_the_device_lacks(store, s
     first = back_up(store, stick.folder, "Op 1")
     with Store(clone) as other:
         assert back_up(other, stick.folder, "Op 1").folder != first.folder
+
+
+@pytest.mark.parametrize("stop_at", [0.05, 0.5, 0.85])
+def test_a_backup_can_be_stopped_while_it_copies_or_checks(store, stick, monkeypatch, stop_at):
+    def progress(fraction):
+        if fraction >= stop_at:
+            raise CodedError("stopped", f"{fraction}")
+
+    monkeypatch.setattr(database, "COPIED_PAGES", 4)
+    bead_test(store)
+    earlier = back_up(store, stick.folder, "Op 1")
+    bead_test(store)
+    with refused("stopped") as stopped:
+        back_up(store, stick.folder, "Op 1", progress)
+    assert float(stopped.value.detail) < stop_at + 0.1
+    with Store(earlier.folder) as backup:
+        assert (backup.tests.count(), list(problems(backup))) == (1, [])
+
+
+def test_the_daemon_can_store_a_test_while_a_command_copies_the_database(store, stick, monkeypatch):
+    def progress(fraction):
+        if store.tests.count() == 1:
+            assert fraction < 0.05
+            bead_test(store)
+
+    monkeypatch.setattr(database, "COPIED_PAGES", 4)
+    bead_test(store)
+    with Store(store.folder) as command:
+        done = back_up(command, stick.folder, "Op 1", progress)
+    with Store(done.folder) as backup:
+        assert (backup.tests.count(), list(problems(backup))) == (2, [])
 
 
 def test_archiving_frees_frames_but_not_labelled_or_running_ones(store, stick):

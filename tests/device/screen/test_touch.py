@@ -117,6 +117,28 @@ def test_a_missing_or_unreleased_drive_is_never_called_safe(bench):
         assert not screen.reads("Safe")
 
 
+def test_releasing_the_drive_is_shown_and_cannot_be_stopped(bench):
+    releasing, go_on = threading.Event(), threading.Event()
+
+    def unmount(_):
+        releasing.set()
+        go_on.wait()
+
+    bench.stop()
+    slow = UsbDrive(unmount, (bench.data / STICK).parent, Path.is_dir)
+    with screen_of(bench.start(drive=slow)) as screen:
+        screen.tap("USB")
+        screen.touch("Export new tests")
+        assert releasing.wait(300)
+        screen.window.catch_up()
+        meanwhile = screen.texts
+        go_on.set()
+        screen.wait()
+        assert screen.reads("Safe to remove")
+    assert "Releasing the USB drive. Do not remove it yet." in meanwhile
+    assert "Stop" not in meanwhile
+
+
 def test_a_full_card_offers_the_archive_in_one_tap(bench, monkeypatch):
     monkeypatch.setattr(readiness, "tests_that_fit", lambda _: 0)
     bench.daemon.settle()
