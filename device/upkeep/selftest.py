@@ -4,12 +4,13 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from calibration.calibrated import Calibration
 from calibration.drift import check_drift
-from calibration.errors import CodedError
+from calibration.errors import CodedError, UnreadableFile
 from calibration.exposure import find_exposure, require_light
 from calibration.instrument import Instrument
 from calibration.record import active_calibration
@@ -116,7 +117,7 @@ def _check_optics(instrument: Instrument, rig: Rig | HardwareError, data: Path) 
     elif light.code:
         yield from _skipped("calibration")
     else:
-        yield _attempt("calibration", lambda: _drift(rig, calibration))
+        yield _attempt("calibration", lambda: _drift(rig, calibration, data))
 
 
 def _storage(data: Path) -> str:
@@ -156,9 +157,10 @@ def _light(instrument: Instrument, rig: Rig, calibration: Calibration | None) ->
     return f"{settings[0]} µs"
 
 
-def _drift(rig: Rig, calibration: Calibration) -> str:
+def _drift(rig: Rig, calibration: Calibration, data: Path) -> str:
     if calibration.record.distance_um is not None:
-        load_set("beads").require_in_range(distance_um=calibration.record.distance_um)
+        with suppress(UnreadableFile):  # the check of the models reports that
+            active_set(data).require_in_range(distance_um=calibration.record.distance_um)
     check_drift(rig, calibration)
     return f"no drift from number {calibration.record.id}"
 

@@ -47,7 +47,11 @@ def load_version(data: Path, version: int) -> ModelSet:
 def save_version(data: Path, model_set: ModelSet, **history: Any) -> int:
     """Keep a set under the next number, with `history` on its card. It is not yet active."""
     version = _saved(data).next_number()
-    site = {**history, "version": version, "replaces": active_version(data)}
+    try:
+        replaced = active_version(data)
+    except UnreadableFile:  # installing a set is one way to mend that
+        replaced = FACTORY_VERSION
+    site = {**history, "version": version, "replaces": replaced}
     saved = replace(model_set, card={**model_set.card, "name": f"site-{version}", "site": site})
     _saved(data).add(version, {**saved.files, CARD: encode_card(saved)})
     return version

@@ -8,6 +8,7 @@ from device.cli import rig_options
 from device.records.store import Store
 from device.simulated import instrument as simulated
 from device.simulated.instrument import Simulator
+from models.card import amended, load_set, write_set
 
 
 @pytest.fixture(autouse=True)
@@ -28,6 +29,17 @@ def test_a_simulated_folder_is_calibrated_listed_rolled_back_and_audited(holocyt
     assert (status, [check for check in checks if check["reason"]]) == (0, [])
     with Store(tmp_path) as store:
         assert store.audit.entries()[0].action == "calibration_rolled_back"
+
+
+def test_the_self_test_judges_the_distance_by_the_model_in_use(holocyte, tmp_path):
+    factory, data = load_set("beads"), ("--data", tmp_path / "data")
+    far = factory.card["optics"] | {"distance_um": [2000, 4000]}
+    write_set(amended(factory, {}, optics=far), tmp_path / "far")
+    assert holocyte("calibrate", "--simulated", *data)[0] == 0
+    assert holocyte("model", "install", tmp_path / "far", *data)[0] == 0
+    status, checks = holocyte("selftest", *data)
+    codes = [check["reason"]["code"] for check in checks if check["reason"]]
+    assert (status, codes) == (1, ["optics_out_of_range"])
 
 
 def test_an_off_axis_rig_is_calibrated_and_passes_its_self_test(holocyte, tmp_path):

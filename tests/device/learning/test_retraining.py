@@ -151,6 +151,14 @@ def test_a_model_is_installed_from_another_device(holocyte, retrained, tmp_path)
     assert active_set(tmp_path / "fresh").identity == active_set(retrained).identity
 
 
+def test_installing_a_model_mends_a_damaged_record_of_the_active_one(holocyte, retrained):
+    (versions_folder(retrained) / "active").unlink()
+    (versions_folder(retrained) / "active").write_bytes(bytes(2))
+    folder = versions_folder(retrained) / "0001"
+    assert holocyte("model", "install", folder, "--data", retrained)[1][0]["version"] == 2
+    assert holocyte("model", "rollback", "--data", retrained)[1][0]["version"] == 0
+
+
 @pytest.mark.parametrize("renamed", ["0001", "active"])
 def test_a_kill_leaves_the_old_model_active_and_the_folder_sound(holocyte, imported, renamed):
     command = [sys.executable, "-c", KILLED_AT_RENAME, renamed, "retrain", f"--data={imported}"]
