@@ -58,9 +58,9 @@ packages_present() {
 install_packages() {
   packages_present && return
   export DEBIAN_FRONTEND=noninteractive
+  mkdir -p "$scratch/debs/partial"
   if [[ -n $wheels ]]; then
     compgen -G "$wheels/*.deb" >/dev/null || fail "install these with apt first: ${PACKAGES[*]}"
-    mkdir -p "$scratch/debs/partial"
     # Through an index, apt takes only the files that it needs, and in a working order.
     echo "deb [trusted=yes] copy:$scratch/offline ./" >"$scratch/offline.list"
     ln -s "$wheels" "$scratch/offline"
@@ -70,7 +70,6 @@ install_packages() {
     apt-get "${offline[@]}" -qq install --no-install-recommends "${PACKAGES[@]}"
     return
   fi
-  mkdir -p "$scratch/debs/partial"
   apt-get -qq update
   apt-get -qq install --no-install-recommends -o "Dir::Cache::archives=$scratch/debs" \
     -o APT::Keep-Downloaded-Packages=true -o APT::Sandbox::User=root "${PACKAGES[@]}"

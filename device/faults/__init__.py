@@ -25,6 +25,7 @@ def areas() -> dict[str, tuple[Fault, ...]]:
     return {name: importlib.import_module(f"{__name__}.{name}").FAULTS for name in names}
 
 
+@functools.cache
 def fault(code: str) -> Fault:
     return {entry.code: entry for area in areas().values() for entry in area}[code]
 

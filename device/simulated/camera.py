@@ -46,7 +46,7 @@ class SimulatedCamera:
         self._field: tuple[str, Image] | None = None
         self._mirrors: dict[str, list[Image]] = {}
         self._exposure_us, self._gain = NOMINAL_EXPOSURE_US, 1.0
-        self.slide = "empty" if instrument.assay == "beads" else "blank"
+        self.slide = slides.NO_SAMPLE[instrument.assay]
 
     def reseed(self, seed: int) -> None:
         self._rng = np.random.default_rng(seed)

@@ -40,7 +40,8 @@ BLOOD_SLIDES = {
     "blank": Blood(cells=0, debris=0),
 }
 # Named after the calibration's steps.
-CALIBRATION_SLIDES = ("empty", "beads", "blank")
+NO_SAMPLE = {"beads": "empty", "red-cells": "blank"}
+CALIBRATION_SLIDES = ("beads", *NO_SAMPLE.values())
 SPECIMENS = {
     "beads": [name for name in BEAD_SLIDES if name not in CALIBRATION_SLIDES],
     "red-cells": [name for name in BLOOD_SLIDES if name not in CALIBRATION_SLIDES],

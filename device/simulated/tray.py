@@ -3,6 +3,7 @@
 from typing import Any
 
 from device.simulated.camera import SimulatedCamera
+from device.simulated.slides import NO_SAMPLE
 from device.workflow.daemon.worker import State
 
 FOR_CONTROLS = {
@@ -30,7 +31,7 @@ class Tray:
         elif test and test["step"] in ("capture", "swap"):
             slide, asked = self._for_test(state["assay"], test), (test["id"], test["slide"])
         else:
-            slide, asked = "empty" if state["assay"] == "beads" else "blank", None
+            slide, asked = NO_SAMPLE[state["assay"]], None
         if asked != self._asked:
             self._camera.slide, self._asked = slide, asked
 

@@ -11,6 +11,7 @@ QtObject {
     property var waiting: []
     property int asks: 0
 
+    readonly property bool acting: waiting.some(asked => asked.acts)
     readonly property bool timeNeeded: state.obstacles?.[0]?.code.startsWith("clock_") ?? false
     readonly property string alarm: JSON.stringify(state.alarm ?? null)
     Component.onCompleted: update()
@@ -27,7 +28,7 @@ QtObject {
 
     // Change one thing at a time, so that a double tap acts once. `otherwise` may handle a fault.
     function act(action, args, then, otherwise) {
-        if (!waiting.some(asked => asked.acts))
+        if (!acting)
             send(action, args, { then, otherwise, acts: true });
     }
 

@@ -1,4 +1,4 @@
-// A row of buttons of equal width.
+// A row of buttons, no taller than they need.
 import QtQuick.Layouts
 
 RowLayout {

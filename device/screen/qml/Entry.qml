@@ -47,10 +47,7 @@ Page {
         event.accepted = true;
     }
 
-    RowLayout {
-        spacing: Look.gap
-        Layout.fillHeight: false
-
+    Buttons {
         Card {
             border.color: Look.accent
             border.width: 2

@@ -12,7 +12,6 @@ Item {
     readonly property var paths: ({
         alert: "M12 3L22.5 21H1.5Z M12 10v5 M12 18v.1",
         back: "M15 4l-8 8 8 8",
-        forward: "M9 4l8 8-8 8",
         above: "M4 16l8-8 8 8",
         below: "M4 8l8 8 8-8",
         box: "M3 4h18v5H3z M5 9v11h14V9 M10 13h4",

@@ -21,7 +21,7 @@ QtObject {
     readonly property color caution: "#8F5400"
     readonly property color bad: "#B0271F"
     readonly property color elevated: "#673A9E"
-    readonly property color igg: "#93A3AE"
+    readonly property color faint: "#93A3AE"
 
     function tint(tone) { return Qt.tint(card, Qt.alpha(tone, 0.11)); }
 }

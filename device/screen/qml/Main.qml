@@ -1,6 +1,5 @@
-// The frame around every page. The daemon's state picks the bottom page; others stack on it.
+// The stack of pages. The daemon's state picks the bottom page; others stack on it.
 import QtQuick
-import QtQuick.Layouts
 
 Item {
     id: root
@@ -95,144 +94,23 @@ Item {
         height: root.rotationDeg % 180 ? root.width : root.height
         color: Look.ground
 
-        Rectangle {
-            id: header
-            width: parent.width
-            height: Math.round((Look.wide ? 50 : 64) * Look.u)
-            color: Look.card
-
-            RowLayout {
-                anchors.fill: parent
-                anchors.rightMargin: Look.gap
-                spacing: Look.gap
-
-                Tap {
-                    id: backTap
-                    name: qsTr("Back")
-                    icon: "back"
-                    visible: Boolean(root.page?.leave)
-                    enabled: !dialog.visible && !App.state.busy
-                    color: Look.card
-                    border.width: 0
-                    implicitWidth: 1.1 * Look.target
-                    implicitHeight: header.height
-                    Layout.fillWidth: false
-                    onTapped: root.page.leave()
-                }
-                Label {
-                    objectName: "title"
-                    text: root.page?.title ?? ""
-                    size: 20
-                    strong: true
-                    fontSizeMode: Text.Fit
-                    Layout.leftMargin: backTap.visible ? -Look.gap : Look.pad
-                    Layout.fillWidth: true
-                    Layout.fillHeight: true
-                }
-                GridLayout {
-                    columns: Look.wide ? 2 : 1
-                    columnSpacing: Look.gap / 2
-                    rowSpacing: Look.gap / 2
-
-                    Badge {
-                        readonly property bool specimen: root.page?.kind === "specimen"
-                        visible: Boolean(root.page?.kind)
-                        text: specimen ? qsTr("SPECIMEN") : qsTr("CONTROL")
-                        color: specimen ? Look.accent : Look.ink
-                        Layout.alignment: Qt.AlignRight
-                    }
-                    Badge {
-                        visible: App.state.simulated ?? false
-                        text: qsTr("SIMULATED")
-                        color: Look.caution
-                    }
-                }
-            }
-            Rectangle { y: parent.height; width: parent.width; height: 1; color: Look.line }
-        }
-
+        Header { id: header; width: parent.width; page: root.page }
         Item {
             id: pages
             anchors { left: parent.left; right: parent.right; top: header.bottom }
             anchors { bottom: footer.top; margins: Look.gap; bottomMargin: 0 }
         }
-
-        RowLayout {
+        Footer {
             id: footer
-
-            readonly property var warning: App.state.warnings?.[0] ?? null
-
             anchors { left: parent.left; right: parent.right; bottom: parent.bottom }
             anchors { leftMargin: Look.pad; rightMargin: Look.pad }
-            height: Math.round((Look.wide ? 24 : 32) * Look.u)
-            spacing: Look.gap
-
-            Label { text: qsTr("Research use only"); size: 13; strong: true; color: Look.soft }
-            Item { Layout.fillWidth: true }
-            Icon { name: footer.warning ? "alert" : ""; size: 15; color: Look.bad }
-            Label {
-                text: footer.warning ? Words.cause(footer.warning) : App.state.now ?? ""
-                size: 13
-                wrapMode: Text.NoWrap
-                color: footer.warning ? Look.bad : Look.soft
-                Layout.maximumWidth: panel.width * 0.58
-            }
         }
-
-        Overlay {
-            objectName: "busy"
+        Item {
             anchors { fill: parent; topMargin: header.height; bottomMargin: footer.height }
-            visible: Boolean(App.state.busy) && !["Capture", "Starting"].includes(root.base)
 
-            Label {
-                text: Words.stage(App.state.busy?.stage)
-                size: 20
-                Layout.fillWidth: true
-            }
-            Bar { fraction: App.state.busy?.fraction ?? 0 }
-            Tap {
-                text: qsTr("Stop")
-                visible: App.state.busy?.stoppable ?? false
-                onTapped: bridge.interrupt()
-            }
-        }
-
-        Overlay {
-            id: dialog
-
-            readonly property var words: App.dialog ?? {}
-
-            objectName: "dialog"
-            anchors { fill: parent; topMargin: header.height; bottomMargin: footer.height }
-            visible: Boolean(App.dialog)
-
-            Notice {
-                color: Look.card
-                size: 20
-                icon: dialog.words.icon ?? ""
-                tone: dialog.words.tone ?? Look.ink
-                title: dialog.words.title ?? ""
-                text: dialog.words.text ?? ""
-                detail: dialog.words.detail ?? ""
-            }
-            RowLayout {
-                spacing: Look.gap
-
-                Tap {
-                    visible: Boolean(dialog.words.no)
-                    text: dialog.words.no ?? ""
-                    onTapped: App.dialog = null
-                }
-                Tap {
-                    text: dialog.words.yes ?? qsTr("OK")
-                    primary: true
-                    onTapped: {
-                        const then = dialog.words.then;
-                        App.dialog = null;
-                        then?.();
-                    }
-                }
-            }
+            // These two pages show their own progress.
+            Busy { visible: Boolean(App.state.busy) && !["Capture", "Starting"].includes(root.base) }
+            Message {}
         }
     }
 }

@@ -29,7 +29,6 @@ ColumnLayout {
     spacing: Look.gap
 
     Notice {
-        objectName: "outcome"
         icon: view.outcome.icon
         tone: view.outcome.tone
         title: view.result || view.record.voided ? view.outcome.text
@@ -87,7 +86,6 @@ ColumnLayout {
 
                 readonly property int side: (width + spacing) / columns - spacing
 
-                objectName: "thumbnails"
                 columns: Look.wide ? 12 : 6
                 spacing: Look.gap / 2
                 Layout.columnSpan: Look.wide ? 2 : 1

@@ -5,6 +5,7 @@ import QtQuick.Layouts
 Rectangle {
     default property alias content: column.data
 
+    anchors.fill: parent
     color: Qt.alpha(Look.ink, 0.55)
 
     MouseArea { anchors.fill: parent }

@@ -14,7 +14,7 @@ Card {
     property bool listed: false  // one of a list, whose icons line up on the left
     property real size: 18
     property color tone: Look.accent
-    readonly property color ink: !enabled ? Look.igg : primary ? Look.card : Look.ink
+    readonly property color ink: !enabled ? Look.faint : primary ? Look.card : Look.ink
 
     signal tapped
 

@@ -28,6 +28,8 @@ QtObject {
         return test.kind === "specimen" ? test.specimen_id : kind(test.kind);
     }
 
+    function heading(record) { return joined([subject(record), record.marker]); }
+
     function slide(test) {
         if (test.slide === "control")
             return qsTr("IgG control slide");

@@ -11,11 +11,13 @@ from calibration.instrument import ScreenSettings
 from device.screen.tray import TrayPanel
 from device.screen.window import Window
 
+SIZES = [(800, 480), (480, 320), (720, 1280)]
+
 
 class Fingers:
     def __init__(self, window, settle):
         self.window = window
-        self._settle = settle
+        self.settle = settle
         self._device = QTest.createTouchDevice()
         self.wait()
 
@@ -23,7 +25,7 @@ class Fingers:
         """An answer may bring a page that asks something in turn."""
         for _ in range(3):
             self.window.catch_up()
-            self._settle()
+            self.settle()
         self.window.catch_up()
 
     def items(self, parent=None):
@@ -38,10 +40,16 @@ class Fingers:
         assert found, f"no {name!r} on {self.page}: {self.texts}"
         return found[-1]
 
-    def touch(self, name):
+    def aim(self, name):
         self.window.view.grabWindow()  # lays the page out
-        item, view = self.find(name), self.window.view
-        point = item.mapToScene(QPointF(item.width() / 2, item.height() / 2)).toPoint()
+        item = self.find(name)
+        return item.mapToScene(QPointF(item.width() / 2, item.height() / 2)).toPoint()
+
+    def touch(self, name):
+        self.touch_at(self.aim(name))
+
+    def touch_at(self, point):
+        view = self.window.view
         QTest.touchEvent(view, self._device).press(0, point, view).commit()
         QTest.touchEvent(view, self._device).release(0, point, view).commit()
 

@@ -10,9 +10,7 @@ from device.workflow.daemon.upkeep import load_assay
 from models.retraining.versions import active_version
 from tests.device.learning.sites import LARGE_BEADS, labelled_site, read_table
 from tests.device.records.stocking import bead_result, order
-from tests.device.screen.fingers import screen_of
-
-SIZES = [(800, 480), (480, 320), (720, 1280)]
+from tests.device.screen.fingers import SIZES, screen_of
 
 
 def store_test(store, folder, count):

@@ -10,11 +10,10 @@ from PySide6.QtCore import QRectF
 from device.screen.window import QML
 from device.upkeep.selftest import Check
 from firmware_bridge.power import Power
-from tests.device.screen.fingers import screen_of
+from tests.device.screen.fingers import SIZES, screen_of
 from tests.device.workflow.bench import running
 from tests.device.workflow.fields import bead_field
 
-SIZES = [(800, 480), (480, 320), (720, 1280)]
 SMALLEST_TARGET = 0.088  # of the screen's shorter side
 
 
@@ -98,7 +97,10 @@ def test_a_bead_instrument_is_set_up_and_used_by_touch_alone(blank, size):
         go("Limits")
         go("Back", "Markers")
         go("Back", "Calibration")
-        go("Back", "Back", "Back")
+        go("Back", "Model")
+        go("Retrain from the labels")
+        go("Done", "Back", "Back", "Label cells")
+        go("Back", "Back")
 
 
 def test_a_red_cell_instrument_is_used_by_touch_alone(tmp_path, monkeypatch, size):

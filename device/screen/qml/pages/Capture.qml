@@ -19,7 +19,6 @@ Page {
         columnSpacing: Look.gap
 
         Notice {
-            objectName: "instruction"
             fault: page.refusal
             icon: fault ? "alert" : page.busy ? "clock" : "slide"
             tone: fault ? Look.caution : Look.accent

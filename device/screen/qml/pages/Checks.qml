@@ -3,20 +3,25 @@ import QtQuick
 import ".."
 
 Page {
-    readonly property var order: ["failed", "warning", "ok", "skipped"]
+    readonly property var looks: ({
+        failed: [qsTr("Failed"), "cross", Look.bad],
+        warning: [qsTr("Needs attention"), "alert", Look.caution],
+        ok: [qsTr("Passed"), "check", Look.good],
+        skipped: [qsTr("Skipped"), "void", Look.soft]
+    })
+    readonly property var order: Object.keys(looks)
     readonly property var checks: App.state.warnings.map(fault => ({ name: fault.code, status: "warning", fault }))
         .concat(App.state.checks).sort((a, b) => order.indexOf(a.status) - order.indexOf(b.status))
 
     title: qsTr("Checks")
 
     Tiles {
-        options: checks.map(check => ({
-            text: Words.check(check.name),
-            note: [qsTr("Failed"), qsTr("Needs attention"), qsTr("Passed"), qsTr("Skipped")][order.indexOf(check.status)],
-            icon: ["cross", "alert", "check", "void"][order.indexOf(check.status)],
-            tone: [Look.bad, Look.caution, Look.good, Look.soft][order.indexOf(check.status)],
-            run: () => check.fault ? App.complain(check.fault) : App.tell(Words.check(check.name), check.detail)
-        }))
+        options: checks.map(check => {
+            const [note, icon, tone] = looks[check.status];
+            const text = Words.check(check.name);
+            return { text, note, icon, tone,
+                     run: () => check.fault ? App.complain(check.fault) : App.tell(text, check.detail) };
+        })
     }
     Tap {
         text: qsTr("Check again")

@@ -15,6 +15,7 @@ Page {
             required property int index
             readonly property var standing: App.state.controls[index]
             readonly property var fault: standing.fault
+            readonly property bool failed: fault?.code === "controls_failed"
 
             columns: Look.wide ? 2 : 1
             rowSpacing: Look.gap
@@ -22,8 +23,8 @@ Page {
             Layout.maximumHeight: (Look.wide ? 2.4 : 3.4) * Look.target
 
             Notice {
-                icon: !control.fault ? "check" : control.fault.code === "controls_failed" ? "cross" : "clock"
-                tone: !control.fault ? Look.good : control.fault.code === "controls_failed" ? Look.bad : Look.caution
+                icon: !control.fault ? "check" : control.failed ? "cross" : "clock"
+                tone: !control.fault ? Look.good : control.failed ? Look.bad : Look.caution
                 title: Words.kind(control.standing.kind)
                 text: control.fault ? Words.cause(control.fault)
                                     : qsTr("Passed. Due again %1.").arg(control.standing.until)

@@ -71,7 +71,7 @@ Page {
                         columnSpacing: Look.gap / 2
 
                         Label {
-                            text: Words.joined([Words.subject(row.modelData), row.modelData.marker])
+                            text: Words.heading(row.modelData)
                             strong: row.modelData.kind === "specimen"
                             wrapMode: Text.NoWrap
                             elide: Text.ElideMiddle

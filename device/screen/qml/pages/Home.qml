@@ -37,7 +37,6 @@ Page {
         columnSpacing: Look.gap
 
         Notice {
-            objectName: "readiness"
             fault: page.fault
             icon: !fault ? "check" : page.obstacle ? "alert" : "lock"
             tone: fault ? Look.caution : Look.good

@@ -2,21 +2,12 @@
 import QtQuick
 import ".."
 
-Page {
-    function choose(name) { App.open("Labelling", { operator: name }); }
-
+Who {
     title: qsTr("Who is labelling?")
-
-    Tiles {
-        tallest: 1.3 * Look.target
-        options: App.state.operators.map(name => ({ text: name, icon: "person", run: () => choose(name) }))
-    }
-    Tap {
-        text: qsTr("Someone else")
-        icon: "plus"
-        onTapped: App.open("Ask", {
-            title: text, hint: qsTr("Your name or staff number"),
-            then: name => { App.back(); choose(name); }
-        })
+    other: qsTr("Someone else")
+    then: name => {
+        if (!visible)  // the name was typed, on a page above this one
+            App.back();
+        App.open("Labelling", { operator: name });
     }
 }

@@ -103,7 +103,7 @@ Page {
         }
     }
     Buttons {
-        enabled: !App.waiting.some(asked => asked.acts)
+        enabled: !App.acting
 
         Tap { text: qsTr("Undo"); enabled: page.answers.length > 0; onTapped: page.undo() }
         Tap {

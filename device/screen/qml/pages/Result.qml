@@ -8,7 +8,7 @@ Page {
     property var record: App.test.record
     readonly property string next: App.test?.markers_left[0] ?? ""
 
-    title: Words.joined([Words.subject(record), record.marker])
+    title: Words.heading(record)
     leave: null
     Component.onCompleted: record = App.test.record  // ends the binding: a result never changes
 

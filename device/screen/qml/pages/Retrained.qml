@@ -1,6 +1,5 @@
 // Whether the new model was taken, and how both did on the held-out frames.
 import QtQuick
-import QtQuick.Layouts
 import ".."
 
 Page {

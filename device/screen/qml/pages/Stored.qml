@@ -30,7 +30,7 @@ Page {
         });
     }
 
-    title: Words.joined([Words.subject(record), record.marker])
+    title: Words.heading(record)
     kind: record.kind
 
     Outcome { record: page.record }
