@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from calibration.frame import Field, Image
 from calibration.off_axis.ranks import quantile
+from calibration.off_axis.resampling import enlarge, shrink
 from calibration.off_axis.unwrapping import wrap
 
 SAMPLES = 2500  # for a polynomial fit
-BLOCK_PX = 4
 SWELL_BLOCKS = 7.0
 
 
@@ -77,22 +77,6 @@ def swell(values: Image, weights: Image, sigma: float) -> Image:
     far = cv2.GaussianBlur(shrink(sums, 2), (0, 0), sigma * 0.75, borderType=cv2.BORDER_CONSTANT)
     both = near + 0.05 * enlarge(far, near.shape, 2)
     return enlarge(both[..., 0] / (both[..., 1] + 1e-5), values.shape, 2)
-
-
-def shrink(image: cv2.typing.MatLike, block_px: int = BLOCK_PX) -> Image:
-    """The mean of each block, whose side is a power of two: OpenCV is fastest at halving."""
-    below, beside = (-size % block_px for size in image.shape[:2])
-    if below or beside:
-        image = cv2.copyMakeBorder(image, 0, below, 0, beside, cv2.BORDER_REPLICATE)
-    for _ in range(block_px.bit_length() - 1):
-        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return np.asarray(image, np.float32)
-
-
-def enlarge(blocks: cv2.typing.MatLike, shape: tuple[int, ...], block_px: int = BLOCK_PX) -> Image:
-    """Back to the pixels of an image of `shape` that was shrunk."""
-    image = cv2.resize(blocks, None, fx=block_px, fy=block_px)
-    return np.asarray(image[: shape[0], : shape[1]], np.float32)
 
 
 def _polynomial_ground(coarse: Image, flat: Image) -> Image:

@@ -7,9 +7,10 @@ import numpy as np
 
 from calibration.errors import InvalidFrame
 from calibration.frame import Counts, Field, Frame, Image, Plane, select_plane
-from calibration.off_axis.background import calmness, curvature, enlarge, level, shrink
+from calibration.off_axis.background import calmness, curvature, level
 from calibration.off_axis.ranks import quantile
 from calibration.off_axis.refocus import find_defocus, refocus
+from calibration.off_axis.resampling import enlarge, rescale, shrink, to_frame
 from calibration.off_axis.sideband import Sideband, demodulate
 from calibration.off_axis.unwrapping import fill_craters, raise_sunken, unwrap, wrap
 from calibration.optics import Optics
@@ -92,9 +93,7 @@ def from_phase(phase: Counts, step_px: float) -> PhaseMap:
         phase = unwrap(phase)
     if step_px > 1.5:  # against aliasing
         phase = cv2.GaussianBlur(phase, (0, 0), 0.3 * step_px)
-    scale = 1 / step_px
-    small = cv2.resize(phase, None, fx=scale, fy=scale, interpolation=cv2.INTER_CUBIC)
-    unsigned = np.asarray(small, np.float32)
+    unsigned = rescale(phase, 1 / step_px)
     unsigned -= curvature(phasor(unsigned))
     unsigned *= polarity(unsigned)
     return PhaseMap(np.ones_like(unsigned), settle(unsigned), unsigned, step_px, (0, 0), 0, np.inf)
@@ -135,16 +134,6 @@ def full_size(phase_map: PhaseMap, shape: tuple[int, ...]) -> tuple[Image, Image
         for image in (phase_map.amplitude, phase_map.phase)
     )
     return amplitude.clip(0), phase
-
-
-def to_frame(
-    image: Image, step_px: float, origin_px: tuple[float, float], shape: tuple[int, ...], how: int
-) -> Image:
-    """Resample a coarse map to the frame's pixels, by OpenCV's interpolation `how`."""
-    x, y = (origin + (step_px - 1) / 2 for origin in origin_px)
-    matrix = np.array([[step_px, 0, x], [0, step_px, y]])
-    fine = cv2.warpAffine(image, matrix, shape[::-1], flags=how, borderMode=cv2.BORDER_REPLICATE)
-    return np.asarray(fine, np.float32)
 
 
 def _less_dark(counts: Counts, dark: Counts | None) -> Counts:

@@ -9,12 +9,13 @@ from scipy import fft
 
 from calibration.errors import InvalidFrame
 from calibration.frame import Counts, Field, Image
-from calibration.off_axis.background import shrink
 from calibration.off_axis.ranks import group_medians
+from calibration.off_axis.resampling import shrink
 from calibration.optics import Optics
 from calibration.propagation import phasor
 
 OVERSAMPLING = 1.38  # of the band: a steep wall must span pixels to be unwrapped
+PATCHES = 160
 LOWEST_CARRIER = 0.025  # cycles per pixel
 NYQUIST_GUARD = 0.06
 LEAST_PROMINENCE = 25
@@ -52,7 +53,7 @@ def demodulate(
 
 def _transform(counts: Counts) -> tuple[Field, float]:
     """Half the spectrum of the frame less its mean, and the strength that the mean had in it."""
-    mean = float(counts[::3].mean(dtype=np.float32))
+    mean = float(counts.mean(dtype=np.float32))
     padded = np.zeros([_padded(size) for size in counts.shape], np.float32)
     inner = padded[: counts.shape[0], : counts.shape[1]]
     np.subtract(counts, np.float32(mean), out=inner)
@@ -73,21 +74,25 @@ def _fade_edges(image: Image) -> None:
         rim -= fade[: len(rim)] * cv2.blur(rim.mean(axis=0, keepdims=True), (31, 1))
 
 
-def _locate(spectrum: Field, zero_order: float, optics: Optics) -> Sideband:
-    """The strongest patch of the spectrum that stands clear of the zero order's round skirt."""
-    shape = min(spectrum.shape[0] // 2, 160), min(spectrum.shape[1] // 2, 80)
+def _coarse_power(spectrum: Field) -> Image:
+    """The whole power spectrum, centred, averaged over patches to at most `PATCHES` a side."""
+    rows, columns = min(spectrum.shape[0] // 2, PATCHES), min(spectrum.shape[1], PATCHES) // 2
     power = np.abs(spectrum[:, :-1])
     power *= power
-    if len(power) >= 6 * shape[0]:  # for speed alone
+    if len(power) >= 6 * rows:  # for speed alone
         power = shrink(power, 2)
-    power = cv2.resize(power, shape[::-1], interpolation=cv2.INTER_AREA)
-    power = fft.fftshift(power, axes=0)
-    power = np.hstack([power[::-1, ::-1], power])
+    half = fft.fftshift(cv2.resize(power, (columns, rows), interpolation=cv2.INTER_AREA), axes=0)
+    return np.hstack([half[::-1, ::-1], half])
+
+
+def _locate(spectrum: Field, zero_order: float, optics: Optics) -> Sideband:
+    """The strongest patch of the spectrum that stands clear of the zero order's round skirt."""
+    power = _coarse_power(spectrum)
     y, x = ((np.arange(size, dtype=np.float32) + 0.5) / size - 0.5 for size in power.shape)
     y = y[:, None]
     radius = np.sqrt(x * x + y * y)
     rings = (radius * min(power.shape)).astype(int)
-    half = np.s_[:, shape[1] :]
+    half = np.s_[:, len(x) // 2 :]
     skirt = np.expm1(group_medians(rings[half], np.log1p(power[half]))).astype(np.float32)[rings]
 
     smooth = cv2.GaussianBlur(power, (5, 5), 1.2, borderType=cv2.BORDER_REFLECT)
@@ -104,7 +109,7 @@ def _locate(spectrum: Field, zero_order: float, optics: Optics) -> Sideband:
     for _ in range(6):  # curvature spreads the carrier into a plateau: move to its middle
         dx, dy = (x - centre_x + 0.5) % 1 - 0.5, (y - centre_y + 0.5) % 1 - 0.5
         room = min(math.hypot(centre_x, centre_y), float(_twin_distance(centre_x, centre_y)))
-        weights = power * (dx * dx < max(0.4 * room, 1 / shape[0]) ** 2 - dy * dy)
+        weights = power * (dx * dx < max(0.4 * room, 1 / len(power)) ** 2 - dy * dy)
         by_column = weights.sum(axis=0)
         total = float(by_column.sum())
         centre_x += float(by_column @ dx) / total

@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 
 from calibration.frame import Image
-from calibration.off_axis.background import shrink, swell
+from calibration.off_axis.background import swell
 from calibration.off_axis.ranks import quantile
+from calibration.off_axis.resampling import shrink
 from device.assays.red_cell_sizes import SWELL_BLOCKS, Blob, objects_in
 from models.segmentation.segmenter import Segmentation
 

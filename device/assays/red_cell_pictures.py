@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calibration.frame import Image
-from calibration.off_axis.recovery import to_frame
+from calibration.off_axis.resampling import labels_to_frame, to_frame
 from device.assays.red_cell_results import CellMaps, RedCellField
 
 MEASURED_RGB, COUNTED_RGB, BAR_RGB = (80, 200, 255), (255, 170, 40), (0, 90, 200)
@@ -18,23 +18,25 @@ BIN_FL, BINS = 5, 40
 def label_image(field: RedCellField) -> NDArray[np.uint16]:
     """The frame's size; `objects[i]` is i + 1, and the background 0."""
     maps = field.maps
-    zones = _full(maps, maps.zones.astype(np.float32), cv2.INTER_NEAREST)
-    return np.asarray(zones * (_full(maps, maps.margin, cv2.INTER_LINEAR) > 0), np.uint16)
+    zones = labels_to_frame(maps.zones, maps.step_px, maps.origin_px, maps.frame_shape)
+    return np.asarray(zones * (_full(maps, maps.margin) > 0), np.uint16)
 
 
 def overlay(field: RedCellField) -> NDArray[np.uint8]:
     """RGB, the size of the frame: the phase, with each cell outlined and numbered."""
     maps = field.maps
     top_rad = max(float(np.percentile(maps.phase[::3, ::3], 99.8)), 1.5)
-    grey = 25 + _full(maps, maps.phase, cv2.INTER_LINEAR) * (200 / top_rad)
-    picture = cv2.cvtColor(grey.clip(0, 255).astype(np.uint8), cv2.COLOR_GRAY2RGB)
+    grey = _full(maps, (25 + maps.phase * (200 / top_rad)).clip(0, 255))
+    picture = cv2.cvtColor(cv2.convertScaleAbs(grey), cv2.COLOR_GRAY2RGB)
     labels = label_image(field)
     rim = np.ones((3, 3) if maps.step_px < 2 else (5, 5), np.uint8)
-    outline = (cv2.morphologyEx(labels, cv2.MORPH_GRADIENT, rim) > 0) & (labels > 0)
+    outline = np.flatnonzero((cv2.morphologyEx(labels, cv2.MORPH_GRADIENT, rim) > 0) & (labels > 0))
     colours = [BLACK, *(MEASURED_RGB if cell.measured else COUNTED_RGB for cell in field.objects)]
-    picture[outline] = np.array(colours, np.uint8)[labels[outline]]
+    picture.reshape(-1, 3)[outline] = np.array(colours, np.uint8)[labels.ravel()[outline]]
     for number, cell in enumerate(field.objects if maps.step_px > 1.1 else (), 1):
-        _write(picture, str(number), cell.x_px - 4.5 * len(str(number)), cell.y_px + 4, WHITE)
+        bright = cv2.getRectSubPix(grey, (9, 9), (cell.x_px, cell.y_px)).mean() > 170
+        left = cell.x_px - 4.5 * len(str(number))
+        _write(picture, str(number), left, cell.y_px + 4, BLACK if bright else WHITE)
     _write(
         picture, "Research use only. Blue: measured. Orange: counted.", 4, len(picture) - 6, WHITE
     )
@@ -70,8 +72,8 @@ def volume_histogram(fields: Sequence[RedCellField]) -> NDArray[np.uint8]:
     return picture
 
 
-def _full(maps: CellMaps, image: Image, how: int) -> Image:
-    return to_frame(image, maps.step_px, maps.origin_px, maps.frame_shape, how)
+def _full(maps: CellMaps, image: Image) -> Image:
+    return to_frame(image, maps.step_px, maps.origin_px, maps.frame_shape, cv2.INTER_LINEAR)
 
 
 def _write(

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calibration.frame import Image
-from calibration.off_axis.background import enlarge, shrink, swell
+from calibration.off_axis.background import swell
 from calibration.off_axis.ranks import group_medians
+from calibration.off_axis.resampling import enlarge, shrink
 from calibration.optics import Optics
 from models.segmentation.encoding import PITCH_UM
 from models.segmentation.segmenter import Segmentation

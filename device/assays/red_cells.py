@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-import cv2
 import numpy as np
 from scipy import fft
 
 from calibration.errors import InvalidFrame
 from calibration.frame import Counts, Frame, Image, select_plane
 from calibration.off_axis.recovery import PhaseMap, from_phase, recover_plane, settle
+from calibration.off_axis.resampling import rescale
 from calibration.optics import Optics
 from device.assays.quality import check_exposure
 from device.assays.red_cell_checks import judge
@@ -82,7 +82,7 @@ class RedCellAssay:
         scale, lit_share, dark = phase_map.step_px / step_px, 1.0, None
         if phase_map.dark is not None:
             lit_share = 1 - float(phase_map.dark.mean())
-            dark = _rescaled(phase_map.dark, scale) > 0.05
+            dark = rescale(phase_map.dark, scale) > 0.05
         blobs = mark_stacks(find_blobs(phase, segmentation, dark))
         withheld = judge(blobs, phase, segmentation, optics, self._settings.dried)
         numbers = np.zeros(segmentation.count + 1, np.uint16)
@@ -107,13 +107,13 @@ class RedCellAssay:
     def _upright(self, phase_map: PhaseMap, step_px: float) -> tuple[Image, Segmentation, int]:
         """Recovery chooses the sideband without knowing red cells; the network may overrule it."""
         scale = phase_map.step_px / step_px
-        phase = _rescaled(phase_map.phase, scale)
+        phase = rescale(phase_map.phase, scale)
         segmentation = segment(self._network, phase)
         unexplained = (
             not segmentation.count and foreign_area_um2(phase, segmentation) > LEAST_AREA_UM2
         )
         if segmentation.inverted_share > MOST_INVERTED or unexplained:
-            other_phase = _rescaled(settle(-phase_map.unsigned, phase_map.dark), scale)
+            other_phase = rescale(settle(-phase_map.unsigned, phase_map.dark), scale)
             other = segment(self._network, other_phase)
             if other.count > segmentation.count and other.inverted_share < MOST_INVERTED:
                 return other_phase, other, -1
@@ -133,11 +133,6 @@ class RedCellAssay:
             blob.overlapping,
             measured=whole and not withheld,
         )
-
-
-def _rescaled(phase: Image, scale: float) -> Image:
-    rescaled = cv2.resize(phase, None, fx=scale, fy=scale, interpolation=cv2.INTER_CUBIC)
-    return np.asarray(rescaled, np.float32)
 
 
 def _patches(phase: Image, blobs: list[Blob]) -> Image:

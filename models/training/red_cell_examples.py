@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from tqdm import trange
 
 from calibration.frame import Image
-from calibration.off_axis.unwrapping import raise_sunken, unwrap
+from calibration.off_axis.unwrapping import TURN, raise_sunken, unwrap
 from calibration.propagation import phasor
 from calibration.simulation.red_cell_clutter import FOREIGN, add_debris, add_foreign, smooth_noise
 from calibration.simulation.red_cell_fields import FRESH, Blood, CellLayer, lay_cells
@@ -100,7 +100,7 @@ def _observe(rng: np.random.Generator, path_um: Image, pitch_um: float, inverted
     swell = (0.03 + 0.2 * harshness) * smooth_noise(rng, shape, rng.uniform(25, 120))
     wave *= phasor(swell + np.float32(rng.normal(0, 0.03 + 0.15 * harshness)))
     phase = unwrap(np.angle(wave.conj() if inverted else wave))
-    phase -= 2 * np.pi * np.rint(np.median(phase[path_um <= np.percentile(path_um, 10)]) / 6.283)
+    phase -= TURN * np.rint(np.median(phase[path_um <= np.percentile(path_um, 10)]) / TURN)
     return raise_sunken(phase)
 
 
