@@ -9,6 +9,7 @@ from calibration.frame import Image
 NETWORK_FILE = "segmenter.tflite"
 PITCH_UM = 0.25
 STRIDE = 8  # the input's sides are multiples of this; the output has half the input's size
+CONTEXT_PX = 48  # no answer depends on input from farther away; a multiple of STRIDE
 # They follow four of the cell mask, which make 2×2 pixels at full size.
 CHANNELS = ("interior", "overlap", "inverted")
 INTERIOR_INSET_UM = 1.25

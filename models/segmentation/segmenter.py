@@ -1,5 +1,6 @@
 """Phase to separate cells: the network's maps, then a watershed from each cell's interior."""
 
+import math
 from dataclasses import dataclass
 
 import cv2
@@ -8,8 +9,9 @@ from numpy.typing import NDArray
 
 from calibration.frame import Image
 from models.runner import Network
-from models.segmentation.encoding import CHANNELS, PITCH_UM, STRIDE, encode
+from models.segmentation.encoding import CHANNELS, CONTEXT_PX, PITCH_UM, STRIDE, encode
 
+BAND_PIXELS = 1_000_000  # about so many at once: the network takes 100 bytes for each
 LEAST_MARKER_UM2 = 1.0
 FLOOD_UM = 3.0  # from a marker; what lies farther is not that cell
 # The network's outline is smooth; the phase's own fine detail draws it onto the cell's edge.
@@ -36,12 +38,11 @@ def segment(network: Network, phase: Image) -> Segmentation:
     """`phase` is in radians, on a grid of `PITCH_UM`."""
     height, width = phase.shape
     padded = np.pad(phase, [(0, -size % STRIDE) for size in phase.shape], mode="edge")
-    (logits,) = network.run(encode(padded)[None])
-    planes = cv2.split(logits[0])
+    planes = cv2.split(_logits(network, padded))
     coarse = dict(zip(CHANNELS, planes[4:], strict=True))
     margin = np.empty(padded.shape, np.float32)
     margin[::2, ::2], margin[::2, 1::2], margin[1::2, ::2], margin[1::2, 1::2] = planes[:4]
-    margin = margin[:height, :width] + _pull_to_edge(phase)
+    margin = _drawn_to_edge(margin[:height, :width], phase)
     interior, overlap = (
         np.asarray(cv2.resize(coarse[name], padded.shape[::-1])[:height, :width], np.float32)
         for name in ("interior", "overlap")
@@ -66,13 +67,32 @@ def watershed(markers: NDArray[np.bool_]) -> tuple[NDArray[np.uint16], int]:
     return zones, int(zones.max())
 
 
-def _pull_to_edge(phase: Image) -> Image:
-    """What is added to the mask's logits."""
-    smooth = cv2.GaussianBlur(phase, (5, 5), 1)
-    pull = cv2.addWeighted(phase, EDGE_LOGIT_PER_RAD, smooth, -EDGE_LOGIT_PER_RAD, RIM_LOGIT)
-    return np.asarray(
-        pull.clip(RIM_LOGIT - MOST_EDGE_LOGIT, RIM_LOGIT + MOST_EDGE_LOGIT), np.float32
-    )
+def _logits(network: Network, phase: Image) -> Image:
+    """The network's answer. A large field goes in overlapping bands, all of one size."""
+    bands = round(phase.size / BAND_PIXELS)
+    rows = STRIDE * math.ceil(len(phase) / STRIDE / max(bands, 1))
+    given = rows + 2 * CONTEXT_PX
+    if given >= len(phase):
+        return _answer(network, phase)
+    logits = np.empty((len(phase) // 2, phase.shape[1] // 2, 4 + len(CHANNELS)), np.float32)
+    for top in range(0, len(phase), rows):
+        start = min(max(top - CONTEXT_PX, 0), len(phase) - given)
+        answer = _answer(network, phase[start : start + given])
+        logits[top // 2 :][: rows // 2] = answer[(top - start) // 2 :][: rows // 2]
+    return logits
+
+
+def _answer(network: Network, phase: Image) -> Image:
+    (batch,) = network.run(encode(phase)[None])
+    return np.asarray(batch[0], np.float32)
+
+
+def _drawn_to_edge(logits: Image, phase: Image) -> Image:
+    pull = np.asarray(cv2.GaussianBlur(phase, (5, 5), 1), np.float32)
+    cv2.addWeighted(phase, EDGE_LOGIT_PER_RAD, pull, -EDGE_LOGIT_PER_RAD, RIM_LOGIT, dst=pull)
+    pull.clip(RIM_LOGIT - MOST_EDGE_LOGIT, RIM_LOGIT + MOST_EDGE_LOGIT, out=pull)
+    pull += logits
+    return pull
 
 
 def _markers(interior: Image) -> NDArray[np.bool_]:

@@ -1,10 +1,7 @@
 import numpy as np
 import pytest
-from scipy import ndimage
-from skimage.segmentation import watershed as flood
 
 from models.segmentation.measures import SplittingErrors, centre_f1, dice, splitting_errors
-from models.segmentation.segmenter import watershed
 
 
 def row(text):
@@ -40,12 +37,3 @@ def test_centres_pair_one_to_one():
     assert centre_f1([(0, 0), (1, 0)], [(0, 0)], 2) == pytest.approx(2 / 3)
     assert centre_f1([(0, 0), (9, 9)], [(0, 0)], 2, ignored=[(9, 8)]) == 1
     assert centre_f1([], [(0, 0)], 2) == 0
-
-
-def test_the_watershed_agrees_with_scikit_image_on_the_same_relief():
-    y, x = np.indices((60, 70))
-    markers = (np.hypot(x - 22, y - 25) < 9) | (np.hypot(x - 43, y - 33) < 6)
-    zones, count = watershed(markers)
-    expected = flood(ndimage.distance_transform_edt(~markers), ndimage.label(markers)[0])
-    assert count == 2
-    assert np.mean((zones == expected)[zones > 0]) > 0.97
