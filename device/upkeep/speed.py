@@ -29,8 +29,14 @@ BEAD_CASES = (
     (2.24, 900, 1000),
 )
 BEAD_TILE, TILES = (600, 875), (5, 4)  # simulating the frame whole would not fit a small Pi
-RED_CELL_CASES = ((Optics(633, 3.75, 40), 80), (red_cell_frames.PAPER_OPTICS, 175))
-RED_CELL_SHAPE = (960, 1280)
+# Optics, shape and cells of each red-cell frame, and whether it comes with its reference.
+RED_CELL_CASES = (
+    (Optics(633, 3.75, 40), (960, 1280), 80, False),
+    (red_cell_frames.PAPER_OPTICS, (960, 1280), 175, False),
+    (red_cell_frames.PAPER_OPTICS, (960, 1280), 175, True),
+    (red_cell_frames.PAPER_OPTICS, (700, 700), 70, False),
+    (Optics(633, 5.5, 20), (960, 1280), 500, False),
+)
 
 Job = Callable[[], object]
 
@@ -67,13 +73,11 @@ def cases(folder: Path) -> Iterator[Case]:
         tifffile.imwrite(path, np.tile(tile.counts, TILES))
         stated = replace(optics, distance_um=1.1 * distance_um)
         yield Case("beads", stated, path, np.tile(np.asarray(tile.reference), TILES))
-    for optics, cells in RED_CELL_CASES:
+    for optics, shape, cells, referenced in RED_CELL_CASES:
         rig = red_cell_frames.Rig(carrier=(0.22, -0.21))
-        made = red_cell_frames.simulate_red_cell_frame(
-            rng, optics, RED_CELL_SHAPE, Blood(cells), rig
-        )
+        made = red_cell_frames.simulate_red_cell_frame(rng, optics, shape, Blood(cells), rig)
         tifffile.imwrite(path, made.frame.counts)
-        yield Case("red-cells", optics, path, None)
+        yield Case("red-cells", optics, path, made.frame.reference if referenced else None)
 
 
 def time_case(case: Case, peer: Job | None = None) -> dict[str, Any]:
@@ -93,6 +97,7 @@ def time_case(case: Case, peer: Job | None = None) -> dict[str, Any]:
         "assay": case.assay,
         "frame": "×".join(map(str, read_counts(case.path).shape[::-1])),
         "pitch_um": round(case.optics.sample_pitch_um, 3),
+        "reference": case.reference is not None,
         "objects": len(field.objects),
         "threads": THREADS,
         **dict(zip(("ms", "floor_ms", "peer_ms"), (round(t, 1) for t in times_ms), strict=False)),
@@ -102,5 +107,6 @@ def time_case(case: Case, peer: Job | None = None) -> dict[str, Any]:
 def describe(row: dict[str, Any]) -> str:
     return (
         f"{row['assay']:<10}{row['frame']:>10}{row['pitch_um']:>7} µm{row['objects']:>6} objects"
+        f"{', reference' if row['reference'] else '':<11}"
         f"{row['ms']:>8} ms   floor{row['floor_ms']:>7} ms"
     )

@@ -1,14 +1,21 @@
-"""The table of `holocyte bench`, with PyHoloscope beside each row and the command's peak memory."""
+"""The table of `holocyte bench`, with PyHoloscope beside each row and the command's peak memory.
+
+Both sides may use `THREADS` threads. Ours asks for its own; PyHoloscope's FFTs, which would take
+one, are given as many.
+"""
 
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+import cv2
 import pyholoscope
 import tifffile
+from scipy import fft
 
 from device.upkeep.speed import cases, describe, time_case
+from models.runner import THREADS
 from tests.benchmarks.memory import PEAK_MEMORY
 
 
@@ -21,13 +28,23 @@ def peer_job(case):
         peer = pyholoscope.Holo(pyholoscope.INLINE, depth=depth, background=case.reference, **scale)
         return lambda: peer.process(pyholoscope.load_image(str(case.path)))
 
+    empty = {"background": case.reference, "relative_phase": case.reference is not None}
+
     def phase():
-        peer = pyholoscope.Holo(pyholoscope.OFF_AXIS, **scale)
+        peer = pyholoscope.Holo(pyholoscope.OFF_AXIS, **empty, **scale)
         counts = pyholoscope.load_image(str(case.path))
         peer.calib_off_axis(counts)
         return pyholoscope.phase_unwrap(pyholoscope.phase(peer.process(counts)))
 
     return phase
+
+
+def with_threads(job):
+    def run():
+        with fft.set_workers(THREADS):
+            job()
+
+    return run
 
 
 def peak_mb(case):
@@ -47,10 +64,12 @@ def peak_mb(case):
 
 
 def main():
+    cv2.setNumThreads(THREADS)
+    print(f"Threads on each side: {THREADS}")
     print("Targets: ratio at most 0.5 for 100 bead objects and 1 for red cells; 400 MB")
     with tempfile.TemporaryDirectory() as folder:
         for case in cases(Path(folder)):
-            row = time_case(case, peer_job(case))
+            row = time_case(case, with_threads(peer_job(case)))
             print(
                 f"{describe(row)}   PyHoloscope{row['peer_ms']:>7} ms"
                 f"   ratio {row['ms'] / row['peer_ms']:.2f}   peak {peak_mb(case):.0f} MB"
