@@ -7,7 +7,10 @@ from scipy import fft
 from calibration.frame import Field, Image
 from calibration.propagation import transfer
 
-ITERATIONS = 30
+ITERATIONS = 20
+THRESHOLDS = (0.75, 0.05)  # the first and the last, as shares of the strongest object
+MOMENTUM = 0.7
+OVERSHOOT = 1.3  # stepping past the measured amplitude saves a third of the iterations
 GUARD_UM = 60.0
 
 
@@ -36,17 +39,42 @@ def retrieve_object(
     scattered = carried(scattered, backward)
     crowded, sparse = np.percentile(np.abs(scattered[:height:2, :width:2]), [99.5, 99.99])
     strongest = float(max(crowded, 0.6 * sparse))
-    previous = scattered
-    for index, threshold in enumerate(np.geomspace(0.5, 0.06, ITERATIONS).tolist()):
-        # Judging strength over a neighbourhood keeps an object's weak pixels with its strong ones.
-        strength = cv2.GaussianBlur(np.abs(scattered), (0, 0), max(0.6, 1.5 / pitch_um))
-        scattered *= np.maximum(1 - (threshold * strongest / (strength + 1e-12)) ** 2, 0)
-        ahead = scattered + (0.7 if index else 0.0) * (scattered - previous)
+    previous = scattered.copy()
+    for turn, threshold in enumerate(np.geomspace(*THRESHOLDS, ITERATIONS).tolist(), 1):
+        _shrink(scattered, threshold * strongest, max(0.6, 1.5 / pitch_um))
+        ahead = _extrapolated(scattered, previous, MOMENTUM if turn > 1 else 0)
         previous = scattered
         at_sensor = carried(ahead, forward)
-        seen = at_sensor[:height, :width]  # beyond the frame nothing was measured, so it is free
-        seen += 1
-        seen *= measured / (np.abs(seen) + 1e-6)
-        seen -= 1
+        # Beyond the frame nothing was measured, so it is free.
+        _impose(at_sensor[:height, :width], measured, OVERSHOOT if turn < ITERATIONS else 1)
         scattered = carried(at_sensor, backward)
     return np.asarray(scattered[:height, :width] + 1)
+
+
+def _shrink(scattered: Field, threshold: float, blur_px: float) -> None:
+    """Judging strength over a neighbourhood keeps an object's weak pixels with its strong ones."""
+    strength = np.abs(scattered)
+    cv2.GaussianBlur(strength, (0, 0), blur_px, strength)
+    threshold = max(threshold, 1e-12)
+    kept = np.divide(threshold, np.maximum(strength, threshold, out=strength), out=strength)
+    kept *= kept
+    scattered *= np.subtract(1, kept, out=kept)
+
+
+def _extrapolated(field: Field, previous: Field, momentum: float) -> Field:
+    """field + momentum·(field - previous), written over `previous`."""
+    now, before = field.view(np.float32), previous.view(np.float32)
+    cv2.addWeighted(now, 1 + momentum, before, -momentum, 0, before)
+    return previous
+
+
+def _impose(scattered: Field, amplitude: Image, share: float) -> None:
+    """Move the amplitude of 1 + scattered by `share` of the way to `amplitude`."""
+    scattered += 1
+    gain = np.abs(scattered)
+    gain += 1e-6
+    np.divide(amplitude, gain, out=gain)
+    gain *= share
+    gain += 1 - share
+    scattered *= gain
+    scattered -= 1

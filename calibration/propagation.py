@@ -16,10 +16,10 @@ def phase_lag_per_um(frequency2: NDArray[np.floating], wavelength_um: float) -> 
     return np.asarray(2 * np.pi * wavelength_um * frequency2 / (1 + cosine), np.float32)
 
 
-def squared_frequencies(shape: tuple[int, ...], pitch_um: float) -> Image:
-    """fx² + fy² in the order of `fft2`."""
+def squared_frequencies(shape: tuple[int, ...], pitch_um: float, real: bool = False) -> Image:
+    """fx² + fy² in the order of `fft2`, or of `rfft2` for a `real` image."""
     fy, fx = (fft.fftfreq(size, pitch_um).astype(np.float32) for size in shape[-2:])
-    return np.asarray(fy[:, None] ** 2 + fx**2)
+    return np.asarray(fy[:, None] ** 2 + fx[: len(fx) // 2 + 1 if real else None] ** 2)
 
 
 def phasor(phase: NDArray[np.floating]) -> Field:
@@ -44,3 +44,13 @@ def propagate(field: Field, pitch_um: float, wavelength_um: float, distance_um: 
     spectrum = fft.fft2(field)
     spectrum *= transfer(field.shape, pitch_um, wavelength_um, distance_um)
     return np.asarray(fft.ifft2(spectrum, overwrite_x=True), np.complex64)
+
+
+def refocused_contrast(
+    contrast: Image, pitch_um: float, wavelength_um: float, distance_um: float
+) -> Image:
+    """The real part of `contrast` propagated by ±`distance_um`, for half the work. Pad first."""
+    lag = phase_lag_per_um(squared_frequencies(contrast.shape, pitch_um, real=True), wavelength_um)
+    spectrum = fft.rfft2(contrast, workers=-1)
+    spectrum *= np.cos(lag * np.float32(distance_um))
+    return np.asarray(fft.irfft2(spectrum, contrast.shape, overwrite_x=True, workers=-1))

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from calibration.flat_field import Hologram
 from calibration.frame import Frame, select_plane
 from calibration.optics import Optics
-from calibration.propagation import propagate
+from calibration.propagation import refocused_contrast
 from device.assays.results import BeadField
 from models.labels import BACKGROUND, POSITIVE_LABELS
 
@@ -17,14 +17,8 @@ KIND_WORDS = {"free_bead": "", "bead_clump": "clump", "several_cells": "cells", 
 
 def overlay(field: BeadField, frame: Frame, optics: Optics) -> NDArray[np.uint8]:
     """RGB, the size of the frame."""
-    plane = select_plane(frame, optics)
-    hologram = Hologram(plane.frame, plane.optics)
-    height, width = hologram.shape
-    padding = [(0, cv2.getOptimalDFTSize(size + 64) - size) for size in hologram.shape]
-    contrast = np.pad(hologram.contrast().astype(np.complex64), padding)
-    sharp = propagate(contrast, hologram.pitch_um, optics.wavelength_um, -(field.distance_um or 0))
-    grey = (190 + 130 * sharp.real[:height, :width]).clip(0, 255).astype(np.uint8)
-    picture = cv2.cvtColor(cv2.resize(grey, frame.counts.shape[::-1]), cv2.COLOR_GRAY2RGB)
+    grey = cv2.resize(_refocused(field, frame, optics), frame.counts.shape[::-1])
+    picture = cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)
 
     cell_px = round(23 / optics.sample_pitch_um)
     for item in field.objects:
@@ -38,6 +32,18 @@ def overlay(field: BeadField, frame: Frame, optics: Optics) -> NDArray[np.uint8]
         _write(picture, text, (x + radius + 1, y - radius // 2), colour)
     _write(picture, "Research use only", (4, len(picture) - 6), (0, 0, 0))
     return np.asarray(picture, np.uint8)
+
+
+def _refocused(field: BeadField, frame: Frame, optics: Optics) -> NDArray[np.uint8]:
+    plane = select_plane(frame, optics)
+    hologram = Hologram(plane.frame, plane.optics)
+    height, width = hologram.shape
+    padding = [(0, cv2.getOptimalDFTSize(size + 64) - size) for size in hologram.shape]
+    contrast = np.pad(hologram.contrast(), padding)
+    sharp = refocused_contrast(
+        contrast, hologram.pitch_um, optics.wavelength_um, field.distance_um or 0
+    )[:height, :width]
+    return np.asarray(cv2.addWeighted(sharp, 130, sharp, 0, 190, dtype=cv2.CV_8U), np.uint8)
 
 
 def _write(

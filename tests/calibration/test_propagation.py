@@ -4,7 +4,7 @@ from calibration.flat_field import Hologram
 from calibration.frame import Frame
 from calibration.optics import Optics
 from calibration.phase_retrieval import retrieve_object
-from calibration.propagation import propagate
+from calibration.propagation import propagate, refocused_contrast
 from calibration.refocus import PATCH_UM, refocus_overview, refocus_patches
 
 
@@ -22,6 +22,12 @@ def test_a_gaussian_beam_spreads_as_its_closed_form():
     radii2 = squared_radii(256, 1.5)
     start = gaussian_beam(radii2, 8, 0.5, 0).astype(np.complex64)
     assert np.abs(propagate(start, 1.5, 0.5, 900) - gaussian_beam(radii2, 8, 0.5, 900)).max() < 1e-3
+
+
+def test_refocused_contrast_is_the_real_part_of_the_propagated_field():
+    contrast = np.random.default_rng(0).normal(0, 0.1, (90, 75)).astype(np.float32)
+    field = propagate(contrast.astype(np.complex64), 2, 0.42, -800)
+    assert np.abs(refocused_contrast(contrast, 2, 0.42, 800) - field.real).max() < 1e-5
 
 
 def spot_hologram(pitch_um, strength, waist_um=5):
