@@ -15,13 +15,12 @@ from scipy import fft
 
 from calibration.errors import InvalidFrame
 from calibration.flat_field import Hologram
+from calibration.focus_tiles import busiest_tiles, ramp, tile_round_mark, tile_side
 from calibration.frame import Image
-from calibration.propagation import phase_lag_per_um, phasor, squared_frequencies
+from calibration.propagation import phase_lag_per_um, squared_frequencies
 
 WIDE_SEARCH_UM = (120.0, 6000.0)
 NEAR_SEARCH = (0.7, 1.3)  # times the stated distance, which is good to 15%
-TILE_UM = 700.0
-TILES = 4
 FINEST_PER_UM = 0.26
 SIGNIFICANT = 4.0  # times the noise, which alone reaches about 3
 LENS_REACH_UM = 300.0  # how far in front of a cell its bright spot can be
@@ -75,9 +74,19 @@ class _Tones:
 
 def find_focus(hologram: Hologram) -> float:
     """The air-equivalent distance in µm: near the optics' own, or anywhere if they state none."""
+    distance_um = _focus_of(busiest_tiles(hologram), hologram)
+    if distance_um is None and (tile := tile_round_mark(hologram)) is not None:
+        distance_um = _focus_of(tile, hologram)
+    if distance_um is None:
+        raise InvalidFrame("no_fringes")
+    return distance_um
+
+
+def _focus_of(tiles: Image, hologram: Hologram) -> float | None:
+    """None where these tiles show no fringes."""
     stated_um = hologram.optics.distance_um
     farthest_um = max(WIDE_SEARCH_UM[1], 1.5 * (stated_um or 0))
-    tiles, side = _busiest_tiles(hologram)
+    side = tile_side(hologram)
     spectra = fft.rfft2(tiles, (side, side))
     tones = _ring_tones(spectra, tiles.size / side**2, hologram, farthest_um)
     low_um, high_um = min(WIDE_SEARCH_UM[0], 0.7 * (stated_um or np.inf)), farthest_um
@@ -94,9 +103,7 @@ def find_focus(hologram: Hologram) -> float:
     deep = tones.level(0.65 * found_um, found_um) > 0.8 * strength and found_um > 3 * LENS_REACH_UM
     if score >= SIGNIFICANT and not deep:
         return found_um
-    if score:
-        return _darkest_plane(tiles, side, hologram, low_um, high_um)
-    raise InvalidFrame("no_fringes")
+    return _darkest_plane(tiles, side, hologram, low_um, high_um) if score else None
 
 
 def _ring_tones(
@@ -112,7 +119,7 @@ def _ring_tones(
     # The logarithm makes the modulation additive; a slow trend is the sample's own spectrum.
     ripple = np.log(profile + 1e-4 * profile.mean() + 1e-30)
     ripple -= cv2.GaussianBlur(ripple[None], (0, 0), np.pi / (4 * WIDE_SEARCH_UM[0] * step))[0]
-    weights = _ramp(len(ripple), len(ripple) // 25, len(ripple) // 3)
+    weights = ramp(len(ripple), len(ripple) // 25, len(ripple) // 3)
     length = fft.next_fast_len(max(len(ripple), int(np.pi / step / 2)), real=True)
     noise = np.sqrt((weights**2).sum() / (0.6 * tiles * counts.mean()))
     sixth = len(profile) // 6
@@ -129,13 +136,13 @@ def _darkest_plane(
     tiles: Image, side: int, hologram: Hologram, low_um: float, high_um: float
 ) -> float:
     """For a deep sample, whose tones run together: where its objects refocus darkest."""
-    frequency2 = squared_frequencies((side, side), hologram.pitch_um)[:, : side // 2 + 1]
+    frequency2 = squared_frequencies((side, side), hologram.pitch_um, real=True)
     lag = phase_lag_per_um(frequency2, hologram.optics.wavelength_um)
     spectra = fft.rfft2(tiles, (side, side)) * (1 - np.exp(-frequency2 / 0.03**2))
     distances_um = np.geomspace(low_um, high_um, int(np.log(high_um / low_um) / 0.03) + 2)
     darkness = []
     for distance_um in distances_um.tolist():
-        real = fft.irfft2(spectra * phasor(lag * distance_um).real, (side, side))
+        real = fft.irfft2(spectra * np.cos(lag * distance_um), (side, side))
         darkness.append(-np.einsum("tyx,tyx,tyx->", real, real, real) / (real * real).sum() ** 1.5)
     best = int(np.argmax(darkness))
     if best in (0, len(darkness) - 1) or darkness[best] * np.sqrt(tiles.size) < 0.3:
@@ -145,35 +152,14 @@ def _darkest_plane(
     return float(np.interp(place, np.arange(len(darkness)), distances_um))
 
 
-def _ramp(length: int, rise: int, fall: int) -> Image:
-    index = np.arange(length, dtype=np.float32) + 0.5
-    edge = np.minimum(np.minimum(index / max(rise, 1), index[::-1] / max(fall, 1)), 1)
-    return np.asarray(np.sin(np.pi / 2 * edge) ** 2, np.float32)
-
-
 @functools.lru_cache(maxsize=4)
 def _rings(
     side: int, pitch_um: float, wavelength_um: float, step: float
 ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Each frequency's ring, `step` apart in k - kz, and the rings' sizes."""
-    frequency2 = squared_frequencies((side, side), pitch_um)[:, : side // 2 + 1]
+    frequency2 = squared_frequencies((side, side), pitch_um, real=True)
     finest = np.array(min(0.5 / pitch_um, FINEST_PER_UM) ** 2)
     rings = max(8, int(phase_lag_per_um(finest, wavelength_um) / step))
     bins = np.minimum(phase_lag_per_um(frequency2, wavelength_um) / step, rings).astype(np.intp)
     bins[0], bins[:, 0] = rings, rings  # the axes hold the sensor's row and column noise
     return bins.ravel(), np.bincount(bins.ravel())[:-1]
-
-
-def _busiest_tiles(hologram: Hologram) -> tuple[Image, int]:
-    """The tapered tiles with the most fringes, and the size to pad them to."""
-    side = int(np.clip(64 * np.ceil(TILE_UM / hologram.pitch_um / 64), 256, 512))
-    shape = (min(side, hologram.shape[0]), min(side, hologram.shape[1]))
-    rows, columns = (whole // size for whole, size in zip(hologram.shape, shape, strict=True))
-    height, width = (size // hologram.binning for size in shape)
-    blocks = hologram.coarse[: rows * height, : columns * width].reshape(rows, height, -1, width)
-    energy = np.einsum("aybx,aybx->ab", blocks, blocks)
-    row, column = np.unravel_index(np.argsort(-energy, axis=None)[:TILES], energy.shape)
-    tiles = hologram.windows(np.stack([column * width, row * height], 1) * hologram.binning, shape)
-    tiles -= tiles.mean(axis=(1, 2), keepdims=True)
-    tiles *= np.outer(*(_ramp(size, size // 8, size // 8) for size in shape))
-    return tiles, side

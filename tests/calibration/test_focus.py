@@ -6,6 +6,7 @@ from calibration.flat_field import Hologram
 from calibration.focus import find_focus
 from calibration.frame import Frame
 from calibration.optics import Optics
+from calibration.propagation import propagate
 from calibration.reading import read_counts
 from calibration.simulation.bead_frames import Slide, simulate_bead_frame
 
@@ -42,6 +43,15 @@ def test_focus_is_within_five_per_cent_on_real_frames(holograms, manifest, name,
 def test_a_sample_far_from_the_stated_distance_is_out_of_focus(stated_um):
     with pytest.raises(InvalidFrame, match=r"out_of_focus: the fringes come from 1[01]"):
         focus(simulated(420, 2.2, 1100), 420, 2.2, stated_um)
+
+
+@pytest.mark.parametrize("place", [(450, 440), (500, 100), (90, 480)])
+def test_a_lone_bead_is_found_beyond_the_last_whole_tile(place):
+    field = np.ones((600, 600), np.complex64)
+    field[np.hypot(*(np.indices(field.shape).T - place).T) < 1.5] = 0
+    light = np.abs(propagate(field, 2.24, 0.42, 1000)) ** 2
+    counts = np.random.default_rng(0).normal(1000 * light, 10).astype(np.float32)
+    assert focus(Frame(counts), 420, 2.24, None) == pytest.approx(1000, rel=0.05)
 
 
 @pytest.mark.parametrize("side", [64, 300, 700])
