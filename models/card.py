@@ -52,26 +52,34 @@ def load_set(assay: str, folder: Path | None = None) -> ModelSet:
         folder /= assay
     try:
         card = json.loads((folder / CARD).read_bytes())
-        if (card["format"], card["assay"]) != (FORMAT, assay):
-            detail = f"it is for {card['assay']} in format {card['format']}"
-            raise UnreadableFile("model_unsuitable", detail)
-        network, ranges = NEEDED[assay]
-        missing = ({"name", "trained_on"} - set(card)) | ({network} - set(card["files"]))
-        if missing:
-            raise KeyError(*missing)
-        if not all(0 < low <= high for low, high in (card["optics"][name] for name in ranges)):
-            raise ValueError("an optics range is empty")
-        if any(Path(name).name != name for name in card["files"]):
-            raise ValueError("it lists a file outside its folder")
+        _check_card(card, assay)
         files = {name: (folder / name).read_bytes() for name in card["files"]}
     except UnreadableFile:
         raise
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise UnreadableFile("model_damaged", f"{type(error).__name__}: {error}") from error
+    except OSError as error:
+        raise UnreadableFile("model_damaged", f"{error.filename}: {error.strerror}") from error
+    except KeyError as error:
+        raise UnreadableFile("model_damaged", f"{CARD} lacks {error}") from error
+    except (ValueError, TypeError) as error:
+        raise UnreadableFile("model_damaged", f"{CARD}: {error}") from error
     for name, content in files.items():
         if hashlib.sha256(content).hexdigest() != card["files"][name]:
             raise UnreadableFile("model_damaged", f"{name} does not match the hash on its card")
     return ModelSet(card, files)
+
+
+def _check_card(card: Any, assay: str) -> None:
+    if (card["format"], card["assay"]) != (FORMAT, assay):
+        detail = f"it is for {card['assay']} in format {card['format']}"
+        raise UnreadableFile("model_unsuitable", detail)
+    network, ranges = NEEDED[assay]
+    texts = card["name"], card["trained_on"], card["files"][network]
+    if not all(isinstance(text, str) for text in texts):
+        raise ValueError("a name or a hash is not text")
+    if not all(0 < low <= high for low, high in (card["optics"][name] for name in ranges)):
+        raise ValueError("an optics range is empty")
+    if any(Path(name).name != name for name in card["files"]):
+        raise ValueError("it lists a file outside its folder")
 
 
 def describe_set(files: Mapping[str, bytes], **facts: Any) -> ModelSet:

@@ -2,23 +2,21 @@
 
 import argparse
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
 from calibration.errors import InvalidFrame, UnreadableFile
+from calibration.frame import Frame
+from calibration.optics import Optics
 from device import faults
 from device.assays.assay import ASSAYS, open_assay
-from device.cli import options
-from device.cli.field_files import FieldFiles
+from device.cli import inputs, options
 from device.cli.model_option import chosen_set
-from device.cli.output import emit
+from device.cli.output import emit, emit_fault
 from device.cli.red_cell_options import add_red_cell_options, chosen_settings
 from device.cli.wording import describe_analysis
-
-SUFFIXES = {".tif", ".tiff", ".png", ".bmp", ".jpg", ".jpeg", ".npy", ".dng"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,35 +36,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    name = options.chosen_assay(args)
-    reader = options.FrameReader.chosen(args, options.chosen_optics(args))
+    name, optics = options.chosen_assay(args), options.chosen_optics(args)
     settings = chosen_settings(args, name)
-    assay: Any = open_assay(name, chosen_set(args, name), settings, args.detector)
-    names = list(_expanded(args))
-    outputs = FieldFiles(args.out, names) if args.out else None
+    files = list(inputs.expanded(args.files, (args.reference, args.dark)))
+    try:
+        reader = options.FrameReader.chosen(args, optics)
+        assay = open_assay(name, chosen_set(args, name), settings, args.detector)
+    except UnreadableFile as error:
+        emit_fault(args, error, (_blank_record(file, name, None) for file in files))
+        return 1
+    stems = inputs.output_stems(files, args.out) if args.out else [None] * len(files)
     failed = False
-    for file in tqdm(names, unit="file", disable=None if len(names) > 1 else True, leave=False):
-        record: dict[str, Any] = {
-            "file": file,
-            "assay": name,
-            "status": "ok",
-            "reason": None,
-            "distance_um": None,
-            "objects": [],
-            "summary": None,
-            "model": assay.model,
-        }
+    progress = tqdm(files, unit="file", disable=None if len(files) > 1 else True, leave=False)
+    for file, stem in zip(progress, stems, strict=True):
+        record = _blank_record(file, name, assay.model)
         try:
-            frame, optics = reader.read(Path(file))
-            if args.phase:
-                field = assay.analyse_phase(frame.counts, optics)
-            else:
-                field = assay.analyse(frame, optics)
-            if outputs:
-                outputs.write(Path(file), field, frame, optics)
-            record["distance_um"] = field.distance_um
-            record["objects"] = [vars(item) for item in field.objects]
-            record["summary"] = assay.summary([field])
+            record |= _findings(args, assay, *reader.read(Path(file)), stem)
         except (InvalidFrame, UnreadableFile) as error:
             record |= faults.refusal(error)
             failed = True
@@ -75,15 +60,32 @@ def run(args: argparse.Namespace) -> int:
     return int(failed)
 
 
-def _expanded(args: argparse.Namespace) -> Iterator[str]:
-    """Files as typed; of a folder, its images by name, but not the reference or dark frame."""
-    corrections = {path.resolve() for path in (args.reference, args.dark) if path}
-    for name in args.files:
-        images = [
-            str(path)
-            for path in (sorted(Path(name).iterdir()) if Path(name).is_dir() else ())
-            if path.suffix.lower() in SUFFIXES
-            and not path.name.startswith(".")
-            and path.resolve() not in corrections
-        ]
-        yield from images or [name]
+def _blank_record(file: str, assay: str, model: dict[str, str] | None) -> dict[str, Any]:
+    return {
+        "file": file,
+        "assay": assay,
+        "status": "ok",
+        "reason": None,
+        "distance_um": None,
+        "objects": [],
+        "summary": None,
+        "model": model,
+    }
+
+
+def _findings(
+    args: argparse.Namespace, assay: Any, frame: Frame, optics: Optics, out_stem: str | None
+) -> dict[str, Any]:
+    if args.phase:
+        field = assay.analyse_phase(frame.counts, optics)
+    else:
+        field = assay.analyse(frame, optics)
+    if out_stem is not None:
+        from device.cli.field_files import write_field  # not at start-up: it is slow to import
+
+        write_field(args.out, out_stem, field, frame, optics)
+    return {
+        "distance_um": field.distance_um,
+        "objects": [vars(item) for item in field.objects],
+        "summary": assay.summary([field]),
+    }

@@ -6,6 +6,7 @@ from pathlib import Path
 from device.cli.data_option import add_data_option, os_user
 from device.cli.output import emit
 from device.cli.progress import progress_bar
+from device.cli.stored_tests import add_search_option
 from device.records.destination import make_destination
 from device.records.store import Store
 from device.reports.export import export
@@ -14,9 +15,7 @@ from device.reports.export import export
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("tests", nargs="*", type=int, metavar="N", help="default: every test")
     parser.add_argument("--to", type=Path, required=True, metavar="DIR")
-    parser.add_argument(
-        "--search", default="", metavar="TEXT", help="only tests that `results --search` lists"
-    )
+    add_search_option(parser)
     parser.add_argument("--frames", action="store_true", help="the raw frames as well")
     add_data_option(parser)
 

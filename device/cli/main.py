@@ -5,13 +5,14 @@ A command's module has `add_arguments(parser)` and `run(args)`, which returns th
 
 import argparse
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
+from types import ModuleType
 
 from calibration.errors import BadSetting, CodedError
-from device import faults
-from device.cli.output import emit_fault
+from device.cli.output import emit_fault, tell_fault
 from firmware_bridge.errors import HardwareError
 
 COMMANDS = {
@@ -43,7 +44,17 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     # Our matrices are small: idle BLAS threads would only spin against the networks' own.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    words = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a file name or a µ may not fit its encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        return _run(_parsed(list(sys.argv[1:] if argv is None else argv)))
+    except BrokenPipeError:  # the reader left, as `head` does
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def _parsed(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="holocyte", description="A holographic cytometer. For research use only."
     )
@@ -51,20 +62,25 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name, purpose in COMMANDS.items():
         command = commands.add_parser(name, help=purpose, description=purpose)
         if words[:1] == [name]:
-            module = importlib.import_module(f"device.cli.{name.replace('-', '_')}")
-            module.add_arguments(command)
+            _module(name).add_arguments(command)
             command.add_argument("--json", action="store_true", help="one JSON object a line")
-    args = parser.parse_args(words)
+    return parser.parse_args(words)
+
+
+def _run(args: argparse.Namespace) -> int:
     try:
-        return int(module.run(args))
+        return int(_module(args.command).run(args))
     except BadSetting as error:
-        print(f"holocyte {args.command}: {faults.reason(error)['message']}", file=sys.stderr)
+        tell_fault(args, error)
         return 2
     except (CodedError, HardwareError) as error:
         emit_fault(args, error)
-        return 1
-    except BrokenPipeError:  # the reader left, as `head` does
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-    except KeyboardInterrupt:
-        return 130
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        emit_fault(args, CodedError("file_refused", str(error)))
+    return 1
+
+
+def _module(command: str) -> ModuleType:
+    return importlib.import_module(f"device.cli.{command.replace('-', '_')}")

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from calibration.errors import BadSetting, UnreadableFile
 from calibration.frame import Counts, Frame
@@ -49,11 +49,14 @@ def add_correction_options(parser: argparse.ArgumentParser) -> None:
 
 
 def chosen_instrument(args: argparse.Namespace) -> "Instrument | None":
+    """The file is read once, and then kept with the options."""
     if args.instrument is None:
         return None
-    from calibration.instrument_file import load_instrument  # pydantic is slow to import
+    if "loaded_instrument" not in args:
+        from calibration.instrument_file import load_instrument  # pydantic is slow to import
 
-    return load_instrument(args.instrument)
+        args.loaded_instrument = load_instrument(args.instrument)
+    return cast("Instrument", args.loaded_instrument)
 
 
 def chosen_assay(args: argparse.Namespace, default: str | None = None) -> str:

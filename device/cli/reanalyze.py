@@ -3,12 +3,12 @@
 import argparse
 from pathlib import Path
 
-from calibration.errors import CodedError
-from device import faults
 from device.cli.data_option import add_data_option, os_user
 from device.cli.model_option import chosen_set
 from device.cli.output import emit
 from device.cli.results import result_lines
+from device.cli.stored_tests import report_each
+from device.records.entries import Record
 from device.records.restore import backups_in
 from device.records.store import Store
 from device.reports import wording
@@ -30,20 +30,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    failed = False
     with Store(args.data) as store:
-        for test_id in args.tests:
-            try:
-                _report(args, store, test_id)
-            except CodedError as error:
-                refusal = faults.refusal(error)
-                emit(args, {"id": test_id, **refusal}, f"{test_id}: {refusal['reason']['message']}")
-                failed = True
-    return int(failed)
+        return report_each(args, store, lambda record: _report(args, store, record))
 
 
-def _report(args: argparse.Namespace, store: Store, test_id: int) -> None:
-    record = store.tests.get(test_id)
+def _report(args: argparse.Namespace, store: Store, record: Record) -> None:
     archives = [backup for place in args.archive for backup in backups_in(place)]
     again = reanalyse(store, record, chosen_set(args, record.order.assay), os_user(), archives)
     lines = [

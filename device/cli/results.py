@@ -5,6 +5,7 @@ import sys
 
 from device.cli.data_option import add_data_option
 from device.cli.output import emit
+from device.cli.stored_tests import add_search_option, report_each
 from device.records.entries import Record, Result
 from device.records.store import Store
 from device.reports import wording
@@ -13,19 +14,15 @@ from device.reports.documents import brief
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("tests", nargs="*", type=int, metavar="N", help="show these tests in full")
-    parser.add_argument(
-        "--search", default="", metavar="TEXT", help="part of an ID, operator, marker, lot or date"
-    )
+    add_search_option(parser)
     add_data_option(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     listed = False
     with Store(args.data) as store:
-        for record in map(store.tests.get, args.tests):
-            emit_record(args, record)
         if args.tests:
-            return 0
+            return report_each(args, store, lambda record: emit_record(args, record))
         for record in store.tests.all(args.search):
             emit(args, brief(record), _line(record))
             listed = True

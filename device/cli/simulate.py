@@ -1,8 +1,6 @@
 """`holocyte simulate`: frames with their reference and their truth."""
 
 import argparse
-import csv
-from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -10,7 +8,7 @@ from typing import Any
 import numpy as np
 import tifffile
 
-from calibration.errors import BadSetting, UnreadableFile
+from calibration.errors import BadSetting
 from calibration.frame import Frame
 from calibration.optics import Optics
 from calibration.simulation import red_cell_frames
@@ -21,6 +19,7 @@ from calibration.simulation.red_cell_fields import Blood
 from device.assays.assay import ASSAYS
 from device.cli import options
 from device.cli.output import emit
+from device.cli.writing import write_table, writing_to
 
 BEAD_OPTICS = {"wavelength_nm": 420.0, "pixel_um": 2.24, "distance_um": 1000.0}
 RED_CELL_OPTICS = {"wavelength_nm": 682.0, "pixel_um": 6.45, "magnification": 40.0}
@@ -57,20 +56,19 @@ def run(args: argparse.Namespace) -> int:
         raise BadSetting("cannot_write", f"{args.out} is not empty")
     make = _beads if assay == "beads" else _red_cells
     truth: Truth = []
-    try:
-        for index in range(args.frames):
-            path = args.out / "frames" / f"{index:04}.tif"
-            frame, optics, objects = make(np.random.default_rng([args.seed, index]), args)
-            path.parent.mkdir(parents=True, exist_ok=True)
+    for index in range(args.frames):
+        path = args.out / "frames" / f"{index:04}.tif"
+        frame, optics, objects = make(np.random.default_rng([args.seed, index]), args)
+        with writing_to(path.parent):
             tifffile.imwrite(path, frame.counts)
             if index == 0:
                 tifffile.imwrite(args.out / "reference.tif", np.asarray(frame.reference))
-            truth += [{"file": f"frames/{path.name}", **item} for item in objects]
-            record = {"file": str(path), "assay": assay, "objects": len(objects), **asdict(optics)}
-            emit(args, record, f"{path}: {len(objects)} objects, {_as_options(optics)}")
-        _write_truth(args.out / "truth.csv", truth)
-    except OSError as error:
-        raise UnreadableFile("cannot_write", str(error)) from error
+        truth += [{"file": f"frames/{path.name}", **item} for item in objects]
+        record = {"file": str(path), "assay": assay, "objects": len(objects), **asdict(optics)}
+        emit(args, record, f"{path}: {len(objects)} objects, {_as_options(optics)}")
+    columns = list(truth[0]) if truth else ["file", "x_px", "y_px"]
+    with writing_to(args.out):
+        write_table(args.out / "truth.csv", columns, truth)
     return 0
 
 
@@ -81,7 +79,7 @@ def _beads(rng: np.random.Generator, args: argparse.Namespace) -> tuple[Frame, O
     width, height = args.size or (1100, 900)
     density = Slide.cells_per_mm2
     if args.cells is not None:
-        density = args.cells / (width * height * optics.pixel_um**2 / 1e6)
+        density = args.cells / (width * height * optics.sample_pitch_um**2 / 1e6)
     slide = Slide(density, stain=args.stain, bead_diameter_um=args.bead_um)
     made = simulate_bead_frame(rng, optics, (height, width), slide, Rig(seed=args.seed))
     truth = [
@@ -113,11 +111,3 @@ def _red_cells(rng: np.random.Generator, args: argparse.Namespace) -> tuple[Fram
 def _as_options(optics: Optics) -> str:
     stated = {name: value for name, value in asdict(optics).items() if value not in (None, 1)}
     return " ".join(f"--{name.replace('_', '-')} {value}" for name, value in stated.items())
-
-
-def _write_truth(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
-    rows = list(rows)
-    with path.open("w", newline="", encoding="utf-8") as file:
-        table = csv.DictWriter(file, list(rows[0]) if rows else ["file", "x_px", "y_px"])
-        table.writeheader()
-        table.writerows(rows)

@@ -7,7 +7,7 @@ BAR_WIDTH = 30
 
 
 def describe_analysis(record: Mapping[str, Any]) -> str:
-    name = record["file"].encode(errors="replace").decode()  # a name need not be valid UTF-8
+    name = record["file"]
     if record["status"] != "ok":
         return f"{name}: {record['status']}: {record['reason']['message']}"
     describe = describe_profile if record["assay"] == "beads" else describe_indices

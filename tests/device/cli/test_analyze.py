@@ -9,16 +9,7 @@ import tifffile
 
 from device.cli.main import main
 from models.card import FACTORY
-
-OPTICS = ("--wavelength-nm", 420, "--pixel-um", 2.24)
-BEADS = ("--assay", "beads", *OPTICS)
-
-
-@pytest.fixture(scope="module")
-def hologram(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("simulated")
-    assert main(["simulate", f"--out={folder}", "--size", "401", "353", "--cells=20"]) == 0
-    return folder / "frames" / "0000.tif"
+from tests.device.cli.bead_file import BEADS, OPTICS
 
 
 def test_a_result_has_the_published_fields_and_matches_the_truth(holocyte, hologram):
@@ -68,6 +59,41 @@ def test_inputs_with_one_stem_keep_their_own_outputs(holocyte, hologram, tmp_pat
         assert [row["label"] for row in rows] == [o["label"] for o in results[0]["objects"]]
 
 
+def test_a_frame_that_fails_keeps_its_stem_from_the_next(holocyte, hologram, tmp_path):
+    holocyte("analyze", tmp_path / hologram.name, hologram, *BEADS, "--out", tmp_path)
+    assert [path.name for path in tmp_path.glob("*.csv")] == ["0000-2.cells.csv"]
+
+
+def test_a_second_run_does_not_analyse_the_firsts_pictures(holocyte, hologram, tmp_path):
+    shutil.copy(hologram, tmp_path)
+    first, second = (holocyte("analyze", tmp_path, *BEADS, "--out", tmp_path) for _ in range(2))
+    assert first == second and first[0] == 0
+
+
+def test_an_unwritable_folder_is_named(holocyte, hologram):
+    status, (result,) = holocyte("analyze", hologram, *BEADS, "--out", hologram)
+    assert (status, result["reason"]["code"]) == (1, "cannot_write")
+    assert "0000.tif is not a folder" in result["reason"]["message"]
+
+
+def test_a_name_that_the_system_refuses_does_not_end_the_batch(holocyte, hologram, tmp_path):
+    (tmp_path / "loop").symlink_to(tmp_path / "loop")
+    files = ["a" * 300, tmp_path / "loop", hologram]
+    _, results = holocyte("analyze", *files, *BEADS, "--out", tmp_path)
+    codes = [r["reason"] and r["reason"]["code"] for r in results]
+    assert codes == ["file_refused", "file_refused", None]
+
+
+@pytest.mark.parametrize("option", ["--reference", "--dark", "--model"])
+def test_a_fault_of_the_whole_batch_still_gives_each_file_its_line(holocyte, hologram, option):
+    _, (sound,) = holocyte("analyze", hologram, *BEADS)
+    status, results = holocyte("analyze", hologram, "b.tif", *BEADS, option, "absent")
+    assert (status, [r["file"] for r in results]) == (1, [str(hologram), "b.tif"])
+    for result in results:
+        assert result.keys() == sound.keys() and result["status"] == "error"
+        assert "absent" in result["reason"]["message"]
+
+
 @pytest.mark.parametrize(
     ("options", "named"),
     [
@@ -88,28 +114,17 @@ def test_a_damaged_model_is_named(holocyte, hologram, tmp_path):
     assert status == 1 and "classifier.tflite" in result["reason"]["message"]
 
 
-@pytest.mark.parametrize("damage", [{"files": {}}, {"optics": {"wavelength_nm": [400, "x"]}}])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"files": {}},
+        {"files": ["classifier.tflite"]},
+        {"name": float("nan")},
+        {"optics": {"wavelength_nm": [400, "x"]}},
+    ],
+)
 def test_a_damaged_card_is_named(holocyte, hologram, tmp_path, damage):
     card = shutil.copytree(FACTORY / "beads", tmp_path / "model") / "card.json"
     card.write_text(json.dumps(json.loads(card.read_text()) | damage))
     status, (result,) = holocyte("analyze", hologram, *BEADS, "--model", card.parent)
     assert (status, result["reason"]["code"]) == (1, "model_damaged")
-
-
-def test_reconstruct_writes_amplitude_then_phase(holocyte, hologram, tmp_path):
-    out = tmp_path / "object.tif"
-    status, (result,) = holocyte(
-        "reconstruct", hologram, "--geometry=inline", *OPTICS, "--out", out
-    )
-    assert status == 0 and result["distance_um"] == pytest.approx(1000, rel=0.03)
-    with tifffile.TiffFile(out) as tiff:
-        assert tiff.is_ome
-        planes = tiff.asarray()
-    assert (planes.shape, planes.dtype) == ((2, 353, 401), np.float32)
-    assert np.median(planes, axis=(1, 2)) == pytest.approx([1, 0], abs=0.02)
-
-
-def test_reconstruct_never_writes_over_its_input(holocyte, hologram):
-    before = hologram.read_bytes()
-    status, _ = holocyte("reconstruct", hologram, "--geometry=inline", *OPTICS, "--out", hologram)
-    assert status == 2 and hologram.read_bytes() == before

@@ -1,0 +1,1 @@
+from tests.device.cli.bead_file import hologram  # noqa: F401
