@@ -1,4 +1,4 @@
-"""Which of the system's Noto fonts draws a letter."""
+"""Which of the system's Noto fonts draws a letter, and the part of one that a text needs."""
 
 import functools
 import unicodedata
@@ -24,7 +24,15 @@ def installed() -> dict[str, Path]:
 
 @functools.cache
 def letters(font: Path) -> frozenset[int]:
-    return frozenset(uharfbuzz.Face(uharfbuzz.Blob.from_file_path(str(font))).unicodes)
+    return frozenset(_face(font).unicodes)
+
+
+def cut_down(font: Path, text: str) -> bytes:
+    """A font of these letters alone, in every form that shaping may give them."""
+    wanted = uharfbuzz.SubsetInput()
+    for form in (text, unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)):
+        wanted.unicode_set.update({ord(letter) for letter in form})
+    return bytes(uharfbuzz.subset(_face(font), wanted).blob.data)
 
 
 def font_for(letter: str) -> Path | None:
@@ -34,3 +42,7 @@ def font_for(letter: str) -> Path | None:
     names = (REGULAR, f"NotoSans{script}-Regular.ttf", *fonts)
     candidates = (fonts[name] for name in names if name in fonts)
     return next((font for font in candidates if ord(letter) in letters(font)), None)
+
+
+def _face(font: Path) -> uharfbuzz.Face:
+    return uharfbuzz.Face(uharfbuzz.Blob.from_file_path(str(font)))

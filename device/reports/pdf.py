@@ -1,6 +1,7 @@
 """The one-page report of a test."""
 
 import io
+from contextlib import closing
 
 from device.records.entries import Record, Result
 from device.records.store import Store
@@ -27,7 +28,14 @@ _MEANINGS = {
 
 
 def report_pdf(store: Store, record: Record) -> bytes:
-    sheet = Sheet()
+    order, void_reason = record.order, record.void.reason if record.void else None
+    typed = (order.specimen_id, order.operator, order.marker, order.lot, void_reason)
+    with closing(Sheet(" ".join(filter(None, typed)))) as sheet:
+        _fill(sheet, store, record)
+        return bytes(sheet.pdf.output())
+
+
+def _fill(sheet: Sheet, store: Store, record: Record) -> None:
     sheet.pdf.set_title(f"Holocyte {record.name}")
     sheet.pdf.set_subject(record.order.specimen_id or wording.kind_text(record))
     sheet.pdf.set_creator(f"Holocyte {record.software}")
@@ -36,7 +44,6 @@ def report_pdf(store: Store, record: Record) -> bytes:
         y = _figures(sheet, store, record, record.result, y)
         _thumbnails(sheet, store, record, record.result, y)
     _traceability(sheet, store, record)
-    return bytes(sheet.pdf.output())
 
 
 def _heading(sheet: Sheet, record: Record) -> float:

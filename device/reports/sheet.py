@@ -1,6 +1,8 @@
 """An A4 page, in millimetres, on which any script is shaped and no letter is dropped."""
 
+import tempfile
 import unicodedata
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Literal
 
@@ -12,12 +14,16 @@ Colour = tuple[int, int, int]
 INK = (20, 20, 20)
 _JOINERS = "\u200c\u200d"  # invisible, but part of Persian and Indic spelling
 _CORE_ENCODING = "windows-1252"
+_LARGE_FONT_BYTES = 2_000_000  # fpdf2 would spend 40 times a page's time on the whole CJK font
 
 
 class Sheet:
-    """A letter that no installed font has is printed as its code, like [U+4E2D]."""
+    """A letter that no installed font has is printed as its code, like [U+4E2D].
 
-    def __init__(self) -> None:
+    `typed` is what people typed for this page: a large font is cut down to those letters.
+    """
+
+    def __init__(self, typed: str) -> None:
         self.pdf = FPDF(format="A4")
         self.pdf.alias_nb_pages("")  # or an ID such as {nb} would become the page count
         self.pdf.set_auto_page_break(False)
@@ -25,7 +31,12 @@ class Sheet:
         self.pdf.core_fonts_encoding = _CORE_ENCODING
         self.pdf.add_page()
         self._has_noto = fonts.REGULAR in fonts.installed()
-        self._families: dict[Path, str] = {}
+        self._families: dict[tuple[Path, bool], str] = {}
+        self._typed = typed
+        self._scratch = ExitStack()
+
+    def close(self) -> None:
+        self._scratch.close()
 
     def text(
         self,
@@ -79,16 +90,26 @@ class Sheet:
         plain = fonts.installed()[fonts.REGULAR]
         # The script's own font leads, so that its joiners and marks are shaped with its letters.
         needed = [font for font in map(fonts.font_for, text) if font and font != plain]
-        families = [self._family(font) for font in dict.fromkeys([*needed, plain])]
+        families = [self._family(font, text) for font in dict.fromkeys([*needed, plain])]
         self.pdf.set_font(families[0])
         self.pdf.set_fallback_fonts(families[1:], exact_match=False)
         self.pdf.set_text_shaping(True)
 
-    def _family(self, font: Path) -> str:
-        if font not in self._families:
-            self._families[font] = f"noto{len(self._families)}"
-            self.pdf.add_font(self._families[font], fname=font)
-        return self._families[font]
+    def _family(self, font: Path, text: str) -> str:
+        cut = font.stat().st_size > _LARGE_FONT_BYTES and set(text) <= set(self._typed)
+        if (font, cut) not in self._families:
+            family = self._families[font, cut] = f"noto{len(self._families)}"
+            self.pdf.add_font(family, fname=self._cut_down(font) if cut else font)
+        return self._families[font, cut]
+
+    def _cut_down(self, font: Path) -> Path:
+        """fpdf2 takes fonts only as files. A full card makes the page slower, not impossible."""
+        try:
+            part = Path(self._scratch.enter_context(tempfile.TemporaryDirectory()), "part.otf")
+            part.write_bytes(fonts.cut_down(font, self._typed))
+        except OSError:
+            return font
+        return part
 
 
 def _is_western(letter: str) -> bool:

@@ -1,5 +1,6 @@
 import io
 import re
+import tempfile
 
 import pypdf
 import pytest
@@ -87,6 +88,18 @@ def test_arabic_letters_take_their_joined_forms(store):
         return font["/ToUnicode"].get_data().count(b"<0639>")
 
     assert (glyphs("ع"), glyphs("ععع")) == (1, 3)
+
+
+@pytest.mark.skipif(fonts.font_for("患") is None, reason="no fonts-noto-cjk")
+@pytest.mark.parametrize("card_full", [False, True])
+def test_a_large_font_is_embedded_once_and_loses_no_letter(store, monkeypatch, card_full):
+    if card_full:
+        monkeypatch.setattr(tempfile, "tempdir", str(store.folder / "absent"))
+    page = page_of(store, bead_test(store, "患者7", operator="山田 たろう", lot="로트"))
+    used = [entry.get_object()["/BaseFont"] for entry in page["/Resources"]["/Font"].values()]
+    assert sum("CJK" in name for name in used) == 1
+    text = page.extract_text().replace("\0", "")  # pypdf leaves these between two-byte codes
+    assert all(typed in text for typed in ("患者7", "山田 たろう", "로트"))
 
 
 def test_a_letter_without_a_font_or_a_shape_is_printed_as_its_code(store):
