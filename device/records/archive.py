@@ -6,7 +6,6 @@ from device.records.backup import Backup
 from device.records.database import coded_faults
 from device.records.destination import size_text
 from device.records.errors import StoreError
-from device.records.files import FILES
 from device.records.store import Store
 
 _PRUNABLE = """
@@ -30,7 +29,7 @@ def prune(store: Store, backup: Backup, by: str) -> Backup:
         store.audit.log(by, "frames_pruned", f"{backup.folder.name}: {len(files)} files")
     # Going by what is on the card also removes what an interrupted run had only marked.
     with coded_faults():
-        for path in list((store.folder / FILES).glob("*/*")):
+        for path in store.files.on_card():
             if store.files.select("sha256 = ? AND pruned", path.stem):
                 path.unlink(missing_ok=True)
         store.database.lay_ballast()

@@ -136,6 +136,7 @@ def _snapshot(store: Store, folder: Path, progress: Progress) -> Iterator[Databa
         checking(0)
         sync(stage / DATABASE)
         read_back(stage / DATABASE)  # so that the checks read the stick and not the cache
+        checking(0)  # each of these reads the whole file, and the watchdog must hear between them
         with _blaming_the_drive(), closing(Database(stage)) as snapshot:
             require_intact(snapshot)
             faults = _alterations(snapshot, checking)

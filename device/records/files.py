@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from device.records.database import BALLAST_BYTES, Database, coded_faults
+from device.records.database import BALLAST_BYTES, Database, as_json, coded_faults
 from device.records.durable import PARTIAL, make_folder, write_durably
 from device.records.errors import StoreError
 
@@ -74,6 +74,16 @@ class Files:
         """An archive lists as pruned what the device has pruned, yet holds it."""
         return not file.pruned or (self._database.folder / file.relative_path).exists()
 
+    def on_card(self) -> list[Path]:
+        with coded_faults():
+            return list((self._database.folder / FILES).glob("*/*"))
+
+    def all_at_hand(self) -> list[StoredFile]:
+        """Without asking the card for each of the many that were pruned."""
+        names = as_json([path.stem for path in self.on_card() if path.stem.isalnum()])
+        listed = self.select("NOT pruned OR sha256 IN (SELECT value FROM json_each(?))", names)
+        return list(filter(self.at_hand, listed))
+
     def get(self, sha256: str) -> StoredFile:
         for file in self.select("sha256 = ?", sha256):
             return file
@@ -94,5 +104,6 @@ class Files:
 
     def clear_partial_writes(self) -> None:
         with coded_faults():
-            for path in (self._database.folder / FILES).glob(f"*/*{PARTIAL}"):
-                path.unlink(missing_ok=True)
+            for path in self.on_card():
+                if path.suffix == PARTIAL:
+                    path.unlink(missing_ok=True)

@@ -22,8 +22,7 @@ def problems(store: Store, progress: Progress = unwatched) -> Iterator[CodedErro
     try:
         require_intact(store.database)
         yield from altered_records(store.database, portion(progress, 0, 0.3))
-        files = list(filter(store.files.at_hand, store.files.select("TRUE")))
-        for file in reporting(files, portion(progress, 0.3, 1)):
+        for file in reporting(store.files.all_at_hand(), portion(progress, 0.3, 1)):
             sound = holds(store.folder / file.relative_path, file.sha256)
             if not sound and store.files.at_hand(store.files.get(file.sha256)):
                 yield StoreError("stored_file_damaged", str(file.relative_path))
