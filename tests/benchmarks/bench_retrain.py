@@ -1,21 +1,23 @@
-"""Retraining through the commands: its time and memory, its gain on unseen frames, and noise.
+"""Learning through the commands: its time and memory, its gain on unseen frames, and noise.
 
 Simulating the frames takes minutes; `--frames DIR` keeps them for the next run.
 """
 
 import argparse
-import contextlib
 import io
 import json
+import math
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import numpy as np
+import tifffile
 
 from device.cli.main import main as command
 from tests.benchmarks.memory import PEAK_MEMORY
@@ -25,11 +27,12 @@ from tests.device.learning.trial import score
 SIDE_UM = 1400
 FRAMES = {"labelled": 18, "unseen": 16}
 LABELS = 1000
+SPEED_LABELS = (1_000, 3_000, 10_000)
 LARGE = "8 µm beads"
 
 
 def holocyte(*words):
-    with contextlib.redirect_stdout(io.StringIO()) as printed:
+    with redirect_stdout(io.StringIO()) as printed, redirect_stderr(io.StringIO()):
         command([*map(str, words), "--json"])
     return [json.loads(line) for line in printed.getvalue().splitlines()]
 
@@ -82,26 +85,45 @@ def noise(frames, scratch):
     print(f"Shuffled labels refused: {refused} of 20 (target: 20)")
 
 
+def measured(*words):
+    """A command's seconds and peak megabytes, start-up included."""
+    start = time.perf_counter()
+    program = [sys.executable, "-c", PEAK_MEMORY, *map(str, words)]
+    printed = subprocess.run(program, capture_output=True, check=True).stdout
+    return time.perf_counter() - start, int(printed.split()[-1]) / 1024
+
+
+def copied_rows(folder, to, labels):
+    """So many true labels, on copies of the frames that differ in a corner pixel."""
+    rows, true = [], true_rows(folder)
+    to.mkdir()
+    for copy in range(math.ceil(labels / len(true))):
+        for path in {row["file"] for row in true}:
+            counts = tifffile.imread(path)
+            counts[0, 0] += copy
+            tifffile.imwrite(to / f"{copy}-{path.name}", counts)
+        rows += [row | {"file": to / f"{copy}-{row['file'].name}"} for row in true]
+    return rows[:labels]
+
+
 def speed(frames, scratch):
-    data, labels = scratch / "speed", 0
-    for name, part in ((LARGE, "labelled"), (LARGE, "unseen"), ("no shift", "labelled")):
-        rows = true_rows(frames / name / part)[: round(1.1 * (3000 - labels))]
-        labels += bring_in(SITES[name], frames / name / part, rows, data)
-    for state in ("cached", "uncached"):
-        copy = shutil.copytree(data, scratch / state)
-        if state == "uncached":
-            shutil.rmtree(copy / "cache")
-        start, used = time.perf_counter(), sum(os.times()[2:4])
-        printed = subprocess.run(
-            [sys.executable, "-c", PEAK_MEMORY, "retrain", f"--data={copy}"],
-            capture_output=True,
-            check=True,
-        ).stdout
-        print(
-            f"holocyte retrain, {labels} {state} labels: {time.perf_counter() - start:.2f} s"
-            f" ({sum(os.times()[2:4]) - used:.2f} s of CPU),"
-            f" peak {int(printed.split()[-1]) / 1024:.0f} MB (targets when cached: 5 s, 300 MB)"
-        )
+    site, folder, columns = SITES[LARGE], frames / LARGE / "labelled", []
+    for labels in SPEED_LABELS:
+        here = scratch / f"speed{labels}"
+        table = write_table(here.with_suffix(".csv"), copied_rows(folder, here, labels))
+        data, bare = f"--data={here / 'data'}", here / "bare"
+        column = {"label import": measured("label", "import", table, data, *site.options(folder))}
+        shutil.copytree(here / "data", bare, ignore=shutil.ignore_patterns("cache"))
+        column["label export"] = measured("label", "export", "--to", here, data)
+        column["retrain"] = measured("retrain", data)
+        column["retrain, with an empty cache"] = measured("retrain", "--data", bare)
+        columns.append(column)
+    print(f"{'Labels':<30}" + "".join(f"{labels:16,}" for labels in SPEED_LABELS))
+    for name in columns[0]:
+        print(f"{name:<30}" + "".join("{:7.1f} s{:4.0f} MB".format(*c[name]) for c in columns))
+    print(
+        "Targets: retrain on 3,000 labels in 5 s and 300 MB; no time grows faster than the labels"
+    )
 
 
 def main():

@@ -1,143 +1,169 @@
-"""From the button to the result drawn on the screen, and opening the history.
+"""Every action of the screen, from the tap until its outcome is drawn, on sites of three sizes.
 
-OPENBLAS_NUM_THREADS=1 python -m tests.benchmarks.bench_screen [STORED_TESTS]
+python -m tests.benchmarks.bench_screen [--cpu]
 
 The frames are an IMX477's, 12 megapixels, computed beforehand so that the exposure takes no time.
 Everything after the camera is the product's own: light, store, assay, rules and QML.
+A row gives its slowest tap. `--cpu` gives processor time, for a busy machine.
 """
 
-import itertools
+import collections
 import statistics
 import sys
 import tempfile
 import time
-from contextlib import closing
-from dataclasses import replace
+from concurrent import futures
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-import numpy as np
-
-from calibration.calibrated import Calibration, CalibrationRecord
-from calibration.instrument_file import load_instrument
-from calibration.optics import Optics
-from calibration.record import save_calibration
-from calibration.simulation.bead_frames import draw_slide, image_particles
-from calibration.simulation.inline_rig import expose
+from device.learning.retraining import install
 from device.records.store import Store
-from device.simulated import slides
-from device.simulated.camera import FLAWLESS, SENSOR
+from device.records.verification import problems
 from device.simulated.instrument import Simulator
-from device.simulated.script import Script
+from device.simulated.script import PIN, Script
 from device.simulated.tray import Tray
 from device.workflow.daemon.worker import Daemon
-from firmware_bridge.camera import RawFrame
 from firmware_bridge.watchdog import Watchdog
-from tests.benchmarks import bench_history
+from models.card import load_set
+from tests.benchmarks import stocked_site
 from tests.device.screen.fingers import showing
 
-INSTRUMENT = load_instrument(Path("imx477"))
-BLUE = Optics(420, 3.1, distance_um=1500)
-TILE = (760, 1014)  # a quarter of the blue plane
-EXPOSURE_US, ROUNDS = 15_000, 7
+# Archived tests; tests that are not exported or archived yet; labels.
+SITES = ((500, 1, 100), (5_000, 4, 1_000), (50_000, 40, 10_000))
+CLOCK = time.process_time if "--cpu" in sys.argv else time.perf_counter
+FRAME_S = 0.02
+PAGE = "Any other page or key"
+ASK = "Start a test, answer a question"
+CAPTURE = "Capture to result (target 500 ms)"
+CHANGE = "Change a limit or the lot; void"
+BACK = "Roll back a model or calibration"
+CALIBRATE = "A step of the calibration"
+SUPERVISOR = [(PAGE, ["More", "Supervisor", *PIN], "●"), ("Unlock", ["Unlock"], "Limits")]
+
+# Each step is its row, its taps, and words that the screen then shows.
+DAILY = [
+    (ASK, ["New test", "Demo"], "Specimen ID"),
+    (ASK, ["X", "Next", "HER2", "EGFR", "Next"], "IgG"),
+    (CAPTURE, ["Capture", "Slide is changed", "Capture"], "Elevated"),
+    (PAGE, ["Details", "Back"], "Elevated"),
+    ("Next marker, cancel, finish", ["Next: EGFR", "Cancel", "Cancel test", "Done"], "Ready"),
+    ("History (target 200 ms)", ["History", "Next page", "Previous page"], "Elevated"),
+    (PAGE, ["Search", *"S-000002"], "S-000002"),
+    ("Search (target 200 ms)", ["Find"], "SIM000002"),
+    ("Open a stored result", ["SIM000002"], "Elevated"),
+    (PAGE, ["Back", "Back", "Controls", "Back", "USB", "Back", "More", "Label cells"], "Demo"),
+    ("Open labelling", ["Demo"], "Amplitude"),
+    ("Label, skip, undo", ["2", "Skip", "Undo", "Undo"], "(0 done)"),
+    (PAGE, ["Back", "Back", "Checks", "Check again"], "Take any slide out"),
+    ("Self-test", ["Check"], "Passed"),
+    (PAGE, ["Back", "Back"], "Ready"),
+    *SUPERVISOR,
+    (PAGE, ["Model", "Back", "Calibration", "Back", "Operators", "Back", "Limits"], "Margin"),
+    (CHANGE, ["Margin over IgG, points", "9", "Save"], "Margin"),
+    (PAGE, ["Back", "Back", "Back"], "Ready"),
+]
+RARE = [
+    (PAGE, ["History", "Search", *"S-000003", "Find", "SIM000003", "Void", *PIN], "●"),
+    ("Unlock", ["Unlock"], "why?"),
+    (CHANGE, ["Wrong specimen ID", "Void"], "Voided"),
+    ("Export one test", ["Export"], "Safe to remove"),
+    (PAGE, ["OK", "Back", "Back"], "Ready"),
+    *SUPERVISOR,
+    ("Retrain", ["Model", "Retrain from the labels"], " before, "),
+    (BACK, ["Done", "Factory model", "Use it"], "In use"),
+    (CALIBRATE, ["Back", "Calibration", "Calibrate now"], "step 1"),
+    (CALIBRATE, ["Measure", "Measure"], "Calibration 2 is in use"),
+    (PAGE, ["Done"], "The calibration is new"),
+    *SUPERVISOR,
+    (BACK, ["Calibration", "Calibration 1", "Use it"], "In use"),
+    (PAGE, ["Back", "New bead lot", "L", "Next", *"20990101"], "2099"),
+    (CHANGE, ["Save"], "lot is new"),
+    (ASK, ["Controls", "Positive control", "Demo"], "Load"),
+    (CAPTURE, ["Capture"], "Passed"),
+    (PAGE, ["Done", "USB"], "Not exported"),
+    ("Export the new tests with their frames", ["Export with frames"], "Safe to remove"),
+    ("Back up", ["OK", "Back up"], "Safe to remove"),
+    ("Archive after that backup", ["OK", "Archive and free space"], "Safe to remove"),
+]
 
 
-def sensor_frame(rng, light):
-    counts = np.tile(expose(rng, 0 * light, SENSOR), (2, 2))
-    counts[::2, ::2] = expose(rng, light, SENSOR)
-    return RawFrame(counts, 4095, SENSOR.black, "BGGR", EXPOSURE_US, 1.0, "imx477")
+@contextmanager
+def started(data, frames):
+    """The daemon, started, and the scripted operator."""
+    simulator = Simulator(stocked_site.INSTRUMENT)
+    stocked_site.stock_camera(simulator, frames)
+    with Store(data, simulated=True, daemon=True) as store:
+        daemon, tray = Daemon(simulator.machine(data), store, Watchdog({})), Tray(simulator.camera)
+        daemon.listen(tray.follow)
+        with closing(daemon):
+            daemon.start()
+            yield store, Script(daemon, simulator, tray, lambda _: None)
 
 
-def fields(rng, slide):
-    """Enough cells for a whole slide in one field, with its free beads."""
-    slide = replace(slide, cells_per_mm2=8, free_beads_per_mm2=slide.free_beads_per_mm2 / 3)
-    particles = draw_slide(rng, slide, TILE[0] * TILE[1] * BLUE.pixel_um**2 / 1e6, BLUE)
-    frame = image_particles(rng, particles, BLUE, TILE, replace(FLAWLESS, fill=0.5)).frame
-    rings = np.tile(np.divide(frame.counts, frame.reference, dtype=np.float32), (2, 2))
-    return itertools.cycle([sensor_frame(rng, view) for view in (rings, rings[::-1])])
+def stock(data, frames, archived, fresh, labels):
+    with Store(data, simulated=True) as store:
+        stocked_site.stock_tests(store, archived)
+        install(store, load_set("beads"), "model")  # so that there is one to go back from
+    with started(data, frames) as (store, script):
+        script.commission()
+        script.run_due_controls()
+        for _ in range(fresh):
+            script.run_test("specimen", "fresh")
+        stocked_site.stock_labels(store, archived + 1, labels)
 
 
-def stock_camera(simulator, data):
-    rng, even = np.random.default_rng(0), np.ones((2 * TILE[0], 2 * TILE[1]), np.float32)
-    dark, empty = sensor_frame(rng, 0 * even), sensor_frame(rng, even)
-    frames = {name: fields(rng, slides.BEAD_SLIDES[name]) for name in ("positive", "negative")}
-    frames["empty"] = itertools.repeat(empty)
-    camera = simulator.camera
-    camera.prepare = lambda *_: None
+def tour(data, frames):
+    """Each row's seconds."""
+    times, freezes = collections.defaultdict(list), []
+    with ExitStack() as opened:
+        waiter, began = opened.enter_context(futures.ThreadPoolExecutor(1)), CLOCK()
+        daemon = opened.enter_context(started(data, frames))[1].daemon
+        screen = opened.enter_context(showing(daemon, data))
+        screen.window.view.grabWindow()
+        times["Start to Home, without Python's imports", None].append(CLOCK() - began)
 
-    def capture():
-        if not simulator.pins.pin(INSTRUMENT.light.pin).state:
-            return dark
-        frame = next(frames[camera.slide])
-        frame.counts[0, 0] += 1  # or the store would find that it has this frame already
-        return frame
+        def keep_drawing():
+            settled, last = waiter.submit(daemon.settle), CLOCK()
+            while futures.wait([settled], FRAME_S).not_done:
+                screen.window.catch_up()
+                freezes.append(CLOCK() - last)
+                last = CLOCK()
 
-    camera.capture = capture
-    record = CalibrationRecord(
-        **INSTRUMENT.optics.model_dump(),
-        created_utc=simulator.now().isoformat(),
-        assay="beads",
-        sensor="imx477",
-        full_scale=4095,
-        black_level=SENSOR.black,
-        exposure_us=EXPOSURE_US,
-        gain=1,
-        hot_pixels=0,
-    )
-    flat = np.full_like(empty.counts, round(empty.counts[::2, ::2].mean()))
-    raw = {"dark": np.full_like(flat, SENSOR.black), "reference": flat}
-    save_calibration(data, Calibration(record, **raw, hot_pixels=np.empty((0, 2), np.intp)), raw)
-
-
-def until_drawn(screen, daemon, start, page):
-    """Milliseconds on the clock, and of processor time, from `start` until `page` is drawn."""
-    began = time.perf_counter(), time.process_time()
-    start()
-    daemon.settle()
-    screen.window.catch_up()
-    daemon.settle()  # what the new page asks for
-    screen.window.catch_up()
-    screen.window.view.grabWindow()
-    taken = 1000 * (time.perf_counter() - began[0]), 1000 * (time.process_time() - began[1])
-    assert screen.page == page, screen.texts
-    return taken
+        screen.settle = keep_drawing
+        for steps in (DAILY, DAILY, DAILY, RARE):
+            for step, (row, taps, words) in enumerate(steps):
+                for index, tap in enumerate(taps):
+                    point, began = screen.aim(tap), CLOCK()
+                    screen.touch_at(point)
+                    screen.wait()
+                    screen.window.view.grabWindow()
+                    times[row, (steps is RARE, step, index)].append(CLOCK() - began)
+                assert screen.reads(words), (taps, screen.texts)
+    rows = {}
+    for (row, _), taken in times.items():
+        rows[row] = max(rows.get(row, 0), statistics.median(taken))
+    return rows | {"Longest freeze of the screen in all of these": max(freezes)}
 
 
-def show(name, times, target_ms):
-    clock_ms, processor_ms = map(statistics.median, zip(*times, strict=True))
-    print(f"{name:<58}{clock_ms:9.1f} ms  target {target_ms} ms  (processor {processor_ms:.0f} ms)")
+def verify(data):
+    began = CLOCK()
+    with Store(data) as store:
+        assert not list(problems(store))
+    return {"Verify, as the command does after that": CLOCK() - began}
 
 
 def main():
-    with tempfile.TemporaryDirectory() as scratch:
-        data, simulator = Path(scratch, "data"), Simulator(INSTRUMENT)
-        bench_history.stock(data)
-        stock_camera(simulator, data)
-        store = Store(data, simulated=True, daemon=True)
-        daemon, tray = Daemon(simulator.machine(data), store, Watchdog({})), Tray(simulator.camera)
-        daemon.listen(tray.follow)
-        daemon.start().result()
-        script = Script(daemon, simulator, tray, lambda _: None)
-        script.commission()
-        script.run_due_controls()
-        presses, openings = [], []
-        with store, closing(daemon), showing(daemon, data) as screen:
-            for _ in range(ROUNDS):
-                screen.tap("New test", "Demo", "X", "Next", "HER2", "Next")
-                screen.tap("Capture", "Slide is changed")
-                presses.append(until_drawn(screen, daemon, simulator.press_button, "Result"))
-                assert screen.reads("Elevated"), screen.texts
-                screen.tap("Done")
-                openings.append(
-                    until_drawn(screen, daemon, lambda: screen.touch("History"), "History")
-                )
-                screen.tap("Back")
-            field = store.fields.of_test(store.tests.count())[-1]
-            objects = len(store.fields.facts(field.id)["objects"])
-        show(f"Press to result on screen, 12 MP, {objects} objects", presses, 500)
-        show(f"Tap to history on screen, {bench_history.TESTS:,} tests", openings, 200)
+    frames, columns = stocked_site.computed_frames(), []
+    for site in SITES:
+        with tempfile.TemporaryDirectory() as scratch:
+            stock(Path(scratch, "data"), frames, *site)
+            columns.append(tour(Path(scratch, "data"), frames) | verify(Path(scratch, "data")))
+    names = ("Archived tests", "New tests", "Labels")
+    for name, sizes in zip(names, zip(*SITES, strict=True), strict=True):
+        print(f"{name:<46}" + "".join(f"{size:9,}   " for size in sizes))
+    for row in columns[0]:
+        print(f"{row:<46}" + "".join(f"{1000 * column[row]:9,.0f} ms" for column in columns))
 
 
 if __name__ == "__main__":
-    if sys.argv[1:]:
-        bench_history.TESTS = int(sys.argv[1])
     main()
