@@ -3,6 +3,7 @@
 import numpy as np
 
 from calibration.errors import UnreadableFile
+from calibration.exposure import sample
 from calibration.frame import Counts
 
 MAP_COLOURS = 256  # the most that a colour map has
@@ -33,10 +34,9 @@ def require_one_picture(image: Counts) -> None:
 
 
 def _sampled_colours(image: Counts) -> Counts:
-    """One row for each of about 10,000 pixels, without transparency."""
-    step = int(np.sqrt(image.shape[0] * image.shape[1] / 10_000)) | 1
-    sample = image[::step, ::step, : 1 if image.shape[2] == 2 else 3]
-    return sample.reshape(-1, sample.shape[2])
+    """One row for each pixel of a sample, without transparency."""
+    colours = sample(image[..., : 1 if image.shape[2] == 2 else 3])
+    return colours.reshape(-1, colours.shape[2])
 
 
 def _is_colour_map(colours: Counts, brightest: int) -> bool:

@@ -1,13 +1,15 @@
 """Metering, on the one colour plane that is analysed."""
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
 from calibration.errors import InvalidFrame
 from calibration.frame import Counts, bright_site
-from calibration.instrument import Instrument
+
+if TYPE_CHECKING:  # pydantic is slow to import, and reading a file needs `sample`
+    from calibration.instrument import Instrument
 
 SHORTEST_US = 50
 # The percentile metered and its share of the range. In-line fringes need room above the
@@ -74,7 +76,7 @@ def require_light(lit: Shot, dark: Shot, wavelength_nm: float) -> None:
 
 
 def find_exposure(
-    source: Source, instrument: Instrument, each_frame: Callable[[], object] = lambda: None
+    source: Source, instrument: "Instrument", each_frame: Callable[[], object] = lambda: None
 ) -> int:
     """The sensor is linear, so one unclipped frame predicts the answer and the next confirms it."""
     camera, wavelength_nm = instrument.camera, instrument.optics.wavelength_nm

@@ -3,11 +3,11 @@
 import numpy as np
 
 from calibration.errors import InvalidFrame
+from calibration.exposure import sample
 from calibration.frame import Counts, Frame
 
 LEAST_SIDE_PX = 32
 DARKEST = 0.05  # of full scale
-SAMPLES_A_SIDE = 200
 MOST_NEGATIVE = 0.1  # of the mean magnitude; noise round a subtracted black level is far less
 DEPTH_STEP = 4  # two bits, the least by which two depths differ
 
@@ -17,36 +17,31 @@ def check_exposure(frame: Frame, most_clipped: float = 0.03) -> None:
     height, width = frame.counts.shape
     if min(height, width) < LEAST_SIDE_PX:
         raise InvalidFrame("too_small", f"it is {width}×{height}")
-    sample = _sample(frame.counts)
-    if sample.min() < 0 and -sample.clip(max=0).mean() > MOST_NEGATIVE * np.abs(sample).mean():
+    pixels = sample(frame.counts).astype(np.float32)
+    if pixels.min() < 0 and -pixels.clip(max=0).mean() > MOST_NEGATIVE * np.abs(pixels).mean():
         raise InvalidFrame("not_counts")
-    level = _level_above_black(frame, float(sample.mean()))
+    level = _level_above_black(frame, float(pixels.mean()))
     if level <= DARKEST * (frame.full_scale or _least_full_scale(frame.counts)):
         raise InvalidFrame("dark", f"its mean is {level:.3g}")
-    brightest = float(sample.max())
-    clipped = float(np.mean(sample >= (frame.full_scale or brightest)))
+    brightest = float(pixels.max())
+    clipped = float(np.mean(pixels >= (frame.full_scale or brightest)))
     # A file does not say where its sensor clips: a plateau at the top does, unless all is flat.
-    flat = frame.full_scale is None and brightest - sample.min() < 8 * _least_step(frame.counts)
+    flat = frame.full_scale is None and brightest - pixels.min() < 8 * _least_step(frame.counts)
     between_bit_depths = np.log2(brightest + 1) % 1 % 0.99 > 0.01  # unlike 255, 4095 or 65520
     if clipped > most_clipped and not (flat and between_bit_depths):
         raise InvalidFrame("saturated", f"{clipped:.0%} of its pixels are clipped")
-
-
-def _sample(counts: Counts) -> Counts:
-    step = max(counts.shape) // SAMPLES_A_SIDE | 1
-    return counts[::step, ::step].astype(np.float32)
 
 
 def _level_above_black(frame: Frame, mean: float) -> float:
     """A reference alone may have any scale, but a dark frame is subtracted from both."""
     if frame.dark is None:
         return mean
-    black = float(_sample(frame.dark).mean())
+    black = float(sample(frame.dark).mean())
     means = f"its mean is {black:.4g}, the frame's {mean:.4g}"
     if 0 < mean < 0.8 * black:
         raise InvalidFrame("depth_mismatch", means)
     if frame.reference is not None:
-        lit = float(_sample(frame.reference).mean())
+        lit = float(sample(frame.reference).mean())
         if DEPTH_STEP * (lit - black) < mean - black:
             raise InvalidFrame("depth_mismatch", f"{means}, the reference's {lit:.4g}")
     return mean - black
