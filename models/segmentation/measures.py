@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import linear_sum_assignment
 
 Labels = NDArray[Any]
 
@@ -76,18 +75,3 @@ def splitting_errors(
         missed=len(cells) - len(seen),
         spurious=len(regions) - len(real),
     )
-
-
-def centre_f1(found: Any, truth: Any, reach: float, ignored: Any = ()) -> float:
-    """F1 of (x, y) centres paired one to one within `reach`.
-
-    An unpaired find within `reach` of an `ignored` place counts neither way.
-    """
-    found, truth, ignored = (np.reshape(points, (-1, 2)) for points in (found, truth, ignored))
-    near = np.linalg.norm(found[:, None] - truth, axis=2) <= reach
-    excused = (np.linalg.norm(found[:, None] - ignored, axis=2) <= reach).any(axis=1)
-    rows, columns = linear_sum_assignment(near * (2 - 0.001 * excused[:, None]), maximize=True)
-    paired = rows[near[rows, columns]]
-    excused[paired] = False
-    total = len(found) - excused.sum() + len(truth)
-    return float(2 * len(paired) / total) if total else 1.0

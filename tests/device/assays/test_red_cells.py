@@ -20,7 +20,8 @@ from device.assays.red_cell_indices import summarise
 from device.assays.red_cell_pictures import label_image
 from device.assays.red_cell_results import RedCellSettings
 from device.assays.red_cell_trial import run_trial
-from models.segmentation.measures import centre_f1, dice
+from models.segmentation.measures import dice
+from tests.models.segmentation.centres import centre_f1
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from models.segmentation.measures import SplittingErrors, centre_f1, dice, splitting_errors
+from models.segmentation.measures import SplittingErrors, dice, splitting_errors
+from tests.models.segmentation.centres import centre_f1
 
 
 def row(text):
