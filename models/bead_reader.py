@@ -12,7 +12,6 @@ from calibration.refocus import Overview, refocus_overview, refocus_patches
 from models.backbone import CLASSIFIER, RefocusBackbone, open_backbone
 from models.card import ModelSet
 from models.classification import (
-    BATCH,
     CELLS,
     CLASSES,
     NOTHING,
@@ -21,13 +20,15 @@ from models.classification import (
     second_look,
     views,
 )
-from models.detection import Points, detect
+from models.detection import Points, detect, inside
 from models.head import HEAD, decode_head
 from models.runner import THREADS, Network
 
 DETECTOR = "detector.tflite"
 EDGE_UM = 17.0  # nearer to the edge, an object's beads may lie outside the frame
+FOCUS_SAMPLE = 16  # objects
 IN_FOCUS_UM2 = 8.0  # wavelength times distance
+OFF_CENTRE_UM = 3.5  # further from its object, a patch is cut again
 SAME_CELL_UM = 8.0  # two cells' centres cannot be closer
 SAME_GROUP_UM = 27.0  # the detector points at each cell of a group, and along a fibre
 GROUPS = [i for i, (_, kind, _) in enumerate(CLASSES) if kind in ("several_cells", "debris")]
@@ -77,6 +78,12 @@ class BeadReader:
         patches = refocus_patches(hologram, centres, distance_um)
         judged = judge(self.classifier, patches)
         if isinstance(self.backbone, RefocusBackbone):
+            aims = centres + judged.offset_um / hologram.pitch_um
+            off = (np.hypot(*judged.offset_um.T) > OFF_CENTRE_UM) & clear_of_edge(hologram, aims)
+            if off.any():  # the detector pointed at a bead of a faint cell, say
+                centres = np.where(off[:, None], aims, centres)
+                patches[off] = refocus_patches(hologram, aims[off], distance_um)
+                judged.revise(off, judge(self.classifier, patches[off]))
             crops = patches
             first = self.head.probabilities(judged.features) if self.head else judged.probabilities
         else:
@@ -117,7 +124,7 @@ class BeadReader:
 
     def sharpened(self, hologram: Hologram, centres: Points, distance_um: float) -> float:
         """Move to the plane where the classifier itself finds a sample of the objects in focus."""
-        sample = centres[:: len(centres) // BATCH + 1]
+        sample = centres[:: len(centres) // FOCUS_SAMPLE + 1]
         for _ in range(4):
             judged = judge(self.classifier, refocus_patches(hologram, sample, distance_um))
             real = judged.probabilities[:, NOTHING] < 0.5
@@ -130,9 +137,7 @@ class BeadReader:
 
 
 def clear_of_edge(hologram: Hologram, centres_px: Points) -> NDArray[np.bool_]:
-    margin = EDGE_UM / hologram.pitch_um
-    far_edge = np.array(hologram.shape[::-1]) - 1 - margin
-    return np.asarray(((centres_px >= margin) & (centres_px <= far_edge)).all(axis=1))
+    return inside(centres_px, hologram.shape, EDGE_UM / hologram.pitch_um)
 
 
 def gradient_finder() -> Finder:

@@ -11,7 +11,7 @@ from models.head import softmax
 from models.labels import BACKGROUND, CELL_LABELS
 from models.runner import Network
 
-BATCH = 32  # fixed, so that the interpreter never reallocates
+BATCH = 8  # fixed, so that the interpreter never reallocates
 DOUBT = 0.8  # below this confidence a patch is also judged turned and mirrored
 
 # The network's classes: label, kind, and beads on or in the object.
@@ -27,10 +27,11 @@ CLASSES = (
 CELLS = len(CELL_LABELS)
 NOTHING = len(CLASSES) - 1
 
-# One unit of each of the network's three gauges.
+# One unit of each of the network's gauges.
 DEFOCUS_UNIT_UM2 = 25.0  # wavelength times distance
 BLUR_UNIT_UM = 1.5
 GAIN_UNIT = 0.4
+OFFSET_UNIT_UM = 4.0
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Judged:
 
     `defocus_um2` / wavelength is how much too far it was refocused, `blur_um` the standard
     deviation of the optics' blur, and `gain` its contrast over the contrast that physics gives.
+    `offset_um` is the (x, y) from its middle to its object's.
     """
 
     probabilities: Image
@@ -46,6 +48,11 @@ class Judged:
     defocus_um2: Image
     blur_um: Image
     gain: Image
+    offset_um: Image
+
+    def revise(self, rows: NDArray[np.bool_], again: "Judged") -> None:
+        for name, values in vars(self).items():
+            values[rows] = getattr(again, name)
 
 
 def judge(network: Network, patches: Image) -> Judged:
@@ -64,6 +71,7 @@ def judge(network: Network, patches: Image) -> Judged:
         gauges[:, 0] * np.float32(DEFOCUS_UNIT_UM2),
         gauges[:, 1] * np.float32(BLUR_UNIT_UM),
         gauges[:, 2] * np.float32(GAIN_UNIT),
+        gauges[:, 3:] * np.float32(OFFSET_UNIT_UM),
     )
 
 

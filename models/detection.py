@@ -26,6 +26,12 @@ def detect(network: Network, overview: Overview) -> Points:
     return np.asarray(overview.origin_px + _peaks(heat) * overview.step_px)
 
 
+def inside(points_px: Points, shape: tuple[int, ...], margin_px: float) -> NDArray[np.bool_]:
+    """Which (x, y) lie at least `margin_px` within the outermost pixels of a frame."""
+    far_edge = np.array(shape[::-1]) - 1 - margin_px
+    return np.asarray(((points_px >= margin_px) & (points_px <= far_edge)).all(axis=1))
+
+
 def _tiles(size: int) -> list[tuple[slice, int]]:
     """Overlapping spans of one length, and how much of each start the one before knows better."""
     last = max(size - TILE, 0)

@@ -20,9 +20,9 @@ THREADS = min(3, cv2.getNumberOfCPUs())  # of those that this process may use; a
 class Network:
     """A full-int8 network with one input, whose batch and image size may change between calls."""
 
-    def __init__(self, content: bytes) -> None:
+    def __init__(self, content: bytes, threads: int = THREADS) -> None:
         try:
-            self._interpreter = Interpreter(model_content=content, num_threads=THREADS)
+            self._interpreter = Interpreter(model_content=content, num_threads=threads)
             self._interpreter.allocate_tensors()
         except (ValueError, RuntimeError) as error:
             raise UnreadableFile("model_damaged", str(error)) from error

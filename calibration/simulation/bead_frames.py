@@ -21,7 +21,10 @@ STOCK = 40  # distinct free beads on a slide; they differ too little to compute 
 
 @dataclass(frozen=True)
 class Slide:
-    """`bead_shares[n]` is the share of cells with n beads. `stain` is live, fixed or mixed."""
+    """`bead_shares[n]` is the share of cells with n beads. `stain` is live, fixed or mixed.
+
+    `ragged` is the share of cells with blebs, tails or granules.
+    """
 
     cells_per_mm2: float = 15.0
     bead_shares: tuple[float, ...] = (0.2, 0.2, 0.2, 0.2, 0.09, 0.06, 0.03, 0.02)
@@ -31,6 +34,7 @@ class Slide:
     debris_per_mm2: float = 0.7
     stain: str = "mixed"
     bead_diameter_um: float = 6.0
+    ragged: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,7 @@ def simulate_bead_frame(
 def draw_slide(
     rng: Generator, slide: Slide, area_mm2: float, optics: Optics
 ) -> list[tuple[Particle, Scatterer]]:
-    particles = Particles(rng, optics.wavelength_um, slide.bead_diameter_um)
+    particles = Particles(rng, optics.wavelength_um, slide.bead_diameter_um, slide.ragged)
 
     def many(per_mm2: float) -> range:
         return range(int(per_mm2 * area_mm2 + rng.random()))

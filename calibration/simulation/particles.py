@@ -14,7 +14,7 @@ FAINTEST_CELL_UM = 0.017  # path difference through its middle
 
 @dataclass(frozen=True)
 class Particle:
-    """`solids` are the bodies that take up room; `organelles` lie inside them."""
+    """`solids` are the bodies that take up room; `organelles` lie in or on them."""
 
     kind: str
     beads: int
@@ -32,10 +32,13 @@ def polystyrene_index(wavelength_um: float) -> float:
 
 
 class Particles:
-    """Draws particles for one wavelength and one lot of beads."""
+    """Draws particles for one wavelength and lot of beads; a share `ragged` of cells is so."""
 
-    def __init__(self, rng: Generator, wavelength_um: float, bead_diameter_um: float) -> None:
+    def __init__(
+        self, rng: Generator, wavelength_um: float, bead_diameter_um: float, ragged: float = 0.0
+    ) -> None:
         self._rng = rng
+        self._ragged = ragged
         self._bead_radius_um = bead_diameter_um / 2
         self._bead_step = polystyrene_index(wavelength_um) - WATER_INDEX
 
@@ -136,7 +139,27 @@ class Particles:
             0 if stain == "live" else 0.014 * rng.random() ** 3,
         )
         nucleus_radii = (radii[0] * share, radii[1] * share, radii[2] * share)
-        return body, (Body((dx, dy, 0), nucleus_radii, nucleus_step, angle, (), grain, seed + 1),)
+        nucleus = Body((dx, dy, 0), nucleus_radii, nucleus_step, angle, (), grain, seed + 1)
+        if self._ragged and rng.random() < self._ragged * (0.5 if stain == "live" else 1.5):
+            return body, (nucleus, *(self._blemish(body) for _ in range(rng.integers(1, 5))))
+        return body, (nucleus,)
+
+    def _blemish(self, cell: Body) -> Body:
+        """What might pass for a bead: a granule within, or a bleb, corner or tail of the cell."""
+        rng = self._rng
+        direction = rng.uniform(0, 2 * np.pi)
+        out = _radius_towards(cell, direction)
+        if rng.random() < 0.25:
+            out *= rng.uniform(0.1, 0.85)
+            radii = (rng.uniform(0.5, 1.4),) * 3
+            step = complex(rng.uniform(0, 0.1), 0.04 * rng.random() ** 2)
+        else:
+            width = rng.uniform(0.9, 2.6)
+            radii = (width * rng.uniform(1, 2.6), width, width * rng.uniform(1, 1.5))
+            step = cell.index_step * rng.uniform(0.7, 1.8)
+            out += radii[0] * rng.uniform(-0.5, 0.6)
+        centre = (out * math.cos(direction), out * math.sin(direction), 0)
+        return Body(centre, radii, step, direction + rng.normal(0, 0.4))
 
     def _bind(self, solids: list[Body], host: Body, beads: int) -> list[Body]:
         """Add beads that touch `host` and overlap nothing; fewer, where there is no room.

@@ -1,6 +1,6 @@
 """The bead assay, end to end, on fresh simulated frames: the accuracy on a model's card."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,13 +8,19 @@ import numpy as np
 
 from calibration.errors import InvalidFrame
 from calibration.optics import Optics
-from calibration.simulation.bead_frames import SimulatedFrame, Slide, simulate_bead_frame
+from calibration.simulation.bead_frames import (
+    SimulatedFrame,
+    Slide,
+    TrueObject,
+    simulate_bead_frame,
+)
 from calibration.simulation.inline_rig import Rig
 from device.assays.beads import BeadAssay
-from models.bead_metrics import confusion, scores
+from device.assays.results import BeadObject
+from models.bead_metrics import JUDGED_FROM_UM, Labelled, confusion, scores
+from models.detection import inside
 
 SIDE_UM = 1400.0
-JUDGED_FROM_UM = 22.0  # from the edge: 20 pixels of the finest sensor
 
 
 def trial_frames(seed: int, count: int) -> Iterator[tuple[SimulatedFrame, Optics]]:
@@ -41,22 +47,16 @@ def run_trial(assay: BeadAssay, frames: Iterable[tuple[SimulatedFrame, Optics]])
             found = assay.analyse(made.frame, optics).objects
         except InvalidFrame:
             found, refused = (), refused + 1
-        height_um, width_um = np.multiply(made.frame.counts.shape, optics.pixel_um) - JUDGED_FROM_UM
-        sides = (
-            [
-                (item.x_px * optics.pixel_um, item.y_px * optics.pixel_um, item.label)
-                for item in side
-            ]
-            for side in (made.truth, found)
-        )
-        truth, calls = (
-            [
-                p
-                for p in side
-                if JUDGED_FROM_UM < p[0] < width_um and JUDGED_FROM_UM < p[1] < height_um
-            ]
-            for side in sides
-        )
-        tables.append(confusion(truth, calls))
+        shape = made.frame.counts.shape
+        tables.append(confusion(*(_judged(side, shape, optics) for side in (made.truth, found))))
     table = np.sum(tables, axis=0)
     return {"frames": len(tables), "refused": refused, **scores(table), "confusion": table.tolist()}
+
+
+def _judged(
+    objects: Sequence[TrueObject | BeadObject], shape: tuple[int, ...], optics: Optics
+) -> Labelled:
+    points = np.array([(item.x_px, item.y_px) for item in objects]).reshape(-1, 2)
+    clear = np.flatnonzero(inside(points, shape, JUDGED_FROM_UM / optics.pixel_um)).tolist()
+    x_um, y_um = points.T * optics.pixel_um
+    return [(x_um[row], y_um[row], objects[row].label) for row in clear]

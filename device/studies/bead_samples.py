@@ -15,14 +15,12 @@ from calibration.optics import Optics
 from calibration.simulation.bead_frames import Slide, simulate_bead_frame
 from calibration.simulation.inline_rig import Rig
 from device.studies.cache import Cache, digest
-from models.bead_metrics import MATCH_UM
-from models.bead_reader import EDGE_UM
-from models.detection import Points
+from models.bead_metrics import JUDGED_FROM_UM, MATCH_UM
+from models.detection import Points, inside
 from models.labels import LABELS
 
 PAPER_OPTICS = Optics(wavelength_nm=420, pixel_um=2.2, distance_um=500)
 PAPER_SHAPE = (750, 875)  # enlarged four times, the paper's 3000×3500
-CLEAR_UM = EDGE_UM + 5  # objects nearer to the edge are left unlabelled
 
 # Shares of cells with 0, 1, 2... beads: a control slide, a weak marker and two strong ones.
 SLIDES = (
@@ -63,12 +61,6 @@ def make_sample(
     return Sample(name, key, read, centres_px, labels.astype(np.intp))
 
 
-def clear_of_edge(points_px: Points, shape: tuple[int, int], pitch_um: float) -> NDArray[np.bool_]:
-    margin = CLEAR_UM / pitch_um
-    far_edge = np.array(shape[::-1]) - 1 - margin
-    return np.asarray(((points_px > margin) & (points_px < far_edge)).all(axis=1))
-
-
 def simulated_samples(
     cache: Cache,
     seed: int,
@@ -104,7 +96,7 @@ def _simulate(seed: int, index: int, shape: tuple[int, int], optics: Optics) -> 
     made = simulate_bead_frame(rng, optics, shape, slide, Rig(seed=seed))
     centres = np.array([(item.x_px, item.y_px) for item in made.truth])
     labels = np.array([LABELS.index(item.label) for item in made.truth])
-    clear = clear_of_edge(centres, shape, optics.pixel_um)
+    clear = inside(centres, shape, JUDGED_FROM_UM / optics.pixel_um)
     return {
         "counts": made.frame.counts,
         "reference": made.frame.reference,

@@ -12,17 +12,13 @@ from device.assays.bead_trial import run_trial
 from device.assays.beads import BeadAssay
 from device.studies.bead_features import extract_crops, ranging_crops, vgg_extractor
 from device.studies.bead_images import IMAGES, SampleImages
-from device.studies.bead_samples import (
-    Sample,
-    clear_of_edge,
-    make_sample,
-    nearest,
-    simulated_samples,
-)
+from device.studies.bead_samples import Sample, make_sample, nearest, simulated_samples
 from device.studies.bead_tasks import TASKS
 from device.studies.cache import Cache
 from models.backbone import CLASSIFIER
+from models.bead_metrics import JUDGED_FROM_UM
 from models.card import ModelSet, amended, describe_set, load_set
+from models.detection import inside
 from models.gradient_detector import detect_gradient
 from models.head import HEAD, encode_head
 from models.labels import BACKGROUND, LABELS
@@ -103,5 +99,5 @@ def _candidates(sample: Sample, cache: Cache) -> Sample:
     points = detect_gradient(hologram)
     labels = np.append(sample.labels, LABELS.index(BACKGROUND))
     labels = labels[nearest(points, sample.centres_px, hologram.pitch_um)]
-    clear = clear_of_edge(points, hologram.shape, hologram.pitch_um)
+    clear = inside(points, hologram.shape, JUDGED_FROM_UM / hologram.pitch_um)
     return make_sample(sample.name, sample.read, points[clear], labels[clear])

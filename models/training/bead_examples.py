@@ -12,13 +12,15 @@ from calibration.refocus import OVERVIEW_UM, refocus_overview, refocus_patches
 from calibration.simulation.particles import Particle
 from models import classification
 from models.classification import CLASSES, NOTHING
-from models.detection import Points, detect
+from models.detection import Points, detect, inside
 from models.runner import Network
 from models.training.bead_scenes import BEAD_SIZES_UM, Scene
 
 TILE = 64
 PEAK_UM = 0.75 * OVERVIEW_UM
 ON_TARGET_UM = 7.0
+IN_REACH_UM = 16.0  # from this near, the way to an object's centre is taught
+PATCH_STEP = 1 / 64  # patches are kept in int8, as the shipped network will see them
 COUNTABLE = {"defocus_um2": 28.0, "blur_um": 3.0, "gain": 0.55}  # beyond, only gauges are taught
 
 Examples = dict[str, NDArray[Any]]
@@ -43,9 +45,14 @@ def detector_examples(rng: Generator, scenes: Iterable[Scene]) -> Examples:
     return {"inputs": np.array(tiles, np.float16), "heat": np.array(maps, np.float16)}
 
 
-def classifier_examples(rng: Generator, scenes: Iterable[Scene], detector: Network) -> Examples:
+def classifier_examples(rng: Generator, scenes: Iterable[Scene], detector: bytes) -> Examples:
     """Patches where the detector really points, so that its mistakes are learnt too."""
-    parts = [part for scene in scenes for part in _scene_examples(rng, scene, detector)]
+    network = Network(detector, threads=1)
+    return joined([part for scene in scenes for part in _scene_examples(rng, scene, network)])
+
+
+def joined(parts: list[Examples]) -> Examples:
+    """Empties the parts, so that no more than one array is ever held twice."""
     return {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
 
 
@@ -60,8 +67,7 @@ def _scene_examples(rng: Generator, scene: Scene, detector: Network) -> Iterator
         ]
     )
     spots += rng.normal(0, 0.8 / pitch_um, spots.shape)
-    margin = 12 / pitch_um
-    spots = rng.permutation(spots[((spots > margin) & (spots < hologram.shape[0] - margin)).all(1)])
+    spots = rng.permutation(spots[inside(spots, hologram.shape, 12 / pitch_um)])
 
     def near() -> float:
         return rng.normal(0, 7 + 0.005 * scene.distance_um)
@@ -87,8 +93,10 @@ def _scene_examples(rng: Generator, scene: Scene, detector: Network) -> Iterator
 def _patches(scene: Scene, hologram: Hologram, spots: Points, error_um: float) -> Examples:
     anchors, classes = _anchors(scene, group_middles=True)
     apart_um = np.linalg.norm(spots[:, None] - anchors, axis=2) * scene.optics.pixel_um
-    nearest_um = apart_um.min(axis=1)
-    targets = np.where(nearest_um < ON_TARGET_UM, classes[apart_um.argmin(axis=1)], NOTHING)
+    nearest, nearest_um = apart_um.argmin(axis=1), apart_um.min(axis=1)
+    targets = np.where(nearest_um < ON_TARGET_UM, classes[nearest], NOTHING)
+    offsets_um = (anchors[nearest] - np.rint(spots)) * scene.optics.pixel_um
+    offsets_um[nearest_um > IN_REACH_UM] = 0
     error_um = max(error_um, 50 - scene.distance_um)
     defocus_um2 = error_um * scene.optics.wavelength_um
     countable = (
@@ -102,12 +110,20 @@ def _patches(scene: Scene, hologram: Hologram, spots: Points, error_um: float) -
         scene.gain / classification.GAIN_UNIT,
     )
     size = list(BEAD_SIZES_UM).index(scene.bead_size) if countable else -1
+    patches = refocus_patches(hologram, spots, scene.distance_um + error_um)
     return {
-        "inputs": refocus_patches(hologram, spots, scene.distance_um + error_um).astype(np.float16),
+        "inputs": np.rint(patches / PATCH_STEP).clip(-128, 127).astype(np.int8),
+        "slope": _slopes(offsets_um / classification.OFFSET_UNIT_UM),
         "classes": targets.astype(np.int32),
         "bead_size": np.full(len(spots), size, np.int32),
         "gauges": np.tile(np.array(gauges, np.float32), (len(spots), 1)),
     }
+
+
+def _slopes(offsets: Points) -> NDArray[np.float16]:
+    """Each (x, y) as a 2×2 image with that gradient, so that it turns with its patch."""
+    x, y = offsets.T[:, :, None, None] * np.array([-0.5, 0.5])
+    return np.asarray((x + y.swapaxes(1, 2))[..., None], np.float16)
 
 
 def _anchors(scene: Scene, group_middles: bool = False) -> tuple[Points, NDArray[np.intp]]:

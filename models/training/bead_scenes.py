@@ -17,12 +17,13 @@ OPTICS = {"wavelength_nm": (400, 660), "pixel_um": (1.08, 3.55), "distance_um": 
 BEAD_SIZES_UM = {"nominal": (5.4, 6.7), "small": (3.7, 5.0), "large": (7.2, 10.0)}
 SCENES_PER_STOCK = 22  # scattering is the dear part, so each particle appears in several scenes
 STOCK = Slide(
-    cells_per_mm2=215,
+    cells_per_mm2=235,
     bead_shares=(0.24, 0.18, 0.17, 0.17, 0.13, 0.06, 0.03, 0.02),
-    free_beads_per_mm2=60,
-    clumps_per_mm2=18,
-    doublets_per_mm2=18,
-    debris_per_mm2=36,
+    free_beads_per_mm2=50,
+    clumps_per_mm2=14,
+    doublets_per_mm2=14,
+    debris_per_mm2=30,
+    ragged=0.2,
 )
 
 
@@ -89,11 +90,13 @@ def _any_rig(rng: Generator) -> Rig:
 
 
 def _as_saved(rng: Generator, frame: Frame, gain: float) -> Frame:
-    """With a wrong contrast, hot pixels, and a reference that has drifted or is missing."""
+    """With a wrong contrast, a tone curve, hot pixels, and a drifted or missing reference."""
     assert frame.reference is not None
     counts, reference = frame.counts.astype(np.float32), frame.reference.astype(np.float32)
     counts.flat[rng.integers(counts.size, size=rng.poisson(2))] = frame.full_scale
-    pedestal = np.float32(reference.mean() * (1 / gain - 1))
+    gamma = np.float32(rng.uniform(0.75, 1.15) if rng.random() < 0.1 else 1)
+    counts, reference = counts**gamma, reference**gamma
+    pedestal = np.float32(reference.mean() * (gamma / gain - 1))
     if rng.random() < 0.4:
         return Frame(counts + pedestal)
     if rng.random() < 0.3:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from models.classification import CELLS, CLASSES, DEFOCUS_UNIT_UM2, judge
 from models.retraining.factory_examples import FactoryExamples, encode_examples
 from models.runner import Network
+from models.training.bead_examples import PATCH_STEP
 
 PER_CELL_CLASS = 200
 PER_BACKGROUND_KIND = 130
@@ -27,7 +28,7 @@ def shipped_features(patches: Mapping[str, NDArray[Any]], classifier: bytes) -> 
             most = PER_CELL_CLASS if index < CELLS else PER_BACKGROUND_KIND
             chosen.append(rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).astype(np.intp)])
     rows = np.concatenate(chosen)
-    features = judge(Network(classifier), patches["inputs"][rows].astype(np.float32)).features
+    features = judge(Network(classifier), patches["inputs"][rows] * np.float32(PATCH_STEP)).features
     return encode_examples(
         FactoryExamples(features, patches["classes"][rows], patches["bead_size"][rows])
     )

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from calibration.errors import InvalidFrame
+from calibration.flat_field import Hologram
 from calibration.frame import Frame
 from calibration.optics import Optics
 from calibration.reading import read_counts
@@ -18,6 +19,7 @@ from device.assays.assay import open_assay
 from device.assays.bead_trial import run_trial, trial_frames
 from models.bead_metrics import confusion, scores
 from models.card import load_set
+from models.detection import inside
 
 OPTICS = Optics(420, 2.24, distance_um=900)
 SHAPE = (400, 450)
@@ -113,6 +115,25 @@ def test_a_cell_twenty_pixels_from_the_edge_counts(assay):
     ]
     frame = record(rng, hologram(placed, optics, 600, (400, 400), Rig()), optics, Rig())
     assert assay.summary([assay.analyse(frame, optics)])["histogram"]["0"] == 3
+
+
+def test_a_candidate_beside_its_cell_is_moved_onto_it_and_counted_once(assay):
+    made = simulated(Slide(25, (1, 1), 0, 0, 0, 0, "live"))
+    image = Hologram(made.frame, OPTICS)
+    cells = np.array([(item.x_px, item.y_px) for item in made.truth])
+    cells = cells[inside(cells, SHAPE, 15)]
+    beside = np.concatenate([cells + shift for shift in ((4, 1), (-1, -4))])  # 9 µm off
+    reading = assay.reader.read(image, beside, OPTICS.distance_um)
+    apart_um = np.linalg.norm(cells[:, None] - reading.centres_px, axis=2) * OPTICS.pixel_um
+    assert len(reading.classes) == len(cells) > 15
+    assert apart_um.min(axis=1).max() < 3.5
+
+
+def test_blebs_and_granules_are_not_beads(assay):
+    made = simulated(Slide(80, (1,), 0, 0, 0, 0, "fixed", ragged=1))
+    histogram = assay.summary([assay.analyse(made.frame, OPTICS)])["histogram"]
+    assert histogram["0"] >= 0.85 * len(made.truth)
+    assert histogram["2"] + histogram["3"] + histogram["4+"] == 0
 
 
 def test_free_beads_are_counted_but_are_no_cells(assay):
