@@ -38,12 +38,16 @@ Finder = Callable[[Hologram], Points]
 
 @dataclass(frozen=True)
 class Reading:
-    """A row for each object; `classes` index `CLASSES`. The gauges are medians over the objects."""
+    """A row for each object; `classes` index `CLASSES`. The gauges are medians over the objects.
+
+    `familiar` objects are a single cell or beads, by their label or to the classifier itself.
+    """
 
     distance_um: float
     centres_px: Points
     classes: NDArray[np.intp]
     confidences: Image
+    familiar: NDArray[np.bool_]
     patches: Image
     blur_um: float
     gain: float
@@ -99,6 +103,9 @@ class BeadReader:
         classes, confidences = labels.argmax(axis=1), labels.max(axis=1)
         classes += (classes == CELLS) * kinds[:, CELLS:].argmax(axis=1)
         kept = _distinct(centres * hologram.pitch_um, classes, confidences)
+        familiar = ~np.isin(classes, GROUPS)
+        if self.head:  # a head that wrongly rejects cells must not make the frame look foreign
+            familiar |= judged.probabilities.argmax(axis=1) < CELLS
         blur_um, gain = (
             float(np.median(gauge[kept])) if len(kept) else ideal
             for gauge, ideal in ((judged.blur_um, 0.0), (judged.gain, 1.0))
@@ -108,6 +115,7 @@ class BeadReader:
             centres[kept],
             classes[kept],
             confidences[kept],
+            familiar[kept],
             patches[kept],
             blur_um,
             gain,

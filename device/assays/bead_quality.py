@@ -8,7 +8,6 @@ from calibration.flat_field import Hologram
 from calibration.frame import Image
 from calibration.refocus import OVERVIEW_UM, Overview
 from models.bead_reader import Reading
-from models.classification import CLASSES
 from models.detection import Points
 
 MOST_PER_MM2 = 270
@@ -51,13 +50,11 @@ def check_crowding(objects: int, area_mm2: float, allowance: float = 1.0) -> Non
 
 
 def check_reading(hologram: Hologram, overview: Overview, reading: Reading) -> None:
-    kinds = np.array([kind for _, kind, _ in CLASSES])[reading.classes]
-    familiar = ~np.isin(kinds, ("debris", "several_cells"))
     blurred = reading.blur_um > MOST_BLUR_UM  # then nothing looks familiar, and blur is the cause
-    if not blurred and _unexplained(overview, reading.centres_px[familiar]):
+    if not blurred and _unexplained(overview, reading.centres_px[reading.familiar]):
         raise InvalidFrame("not_a_suspension")
     check_imaging(hologram, reading.blur_um, reading.gain)
-    if _smeared(reading.patches[familiar]):
+    if _smeared(reading.patches[reading.familiar]):
         raise InvalidFrame("moved")
 
 

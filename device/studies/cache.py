@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-REVISION = 1  # raise it when a method changes, so that no old result is taken for a new one
+REVISION = 2  # raise it when a method changes, so that no old result is taken for a new one
 
 Arrays = dict[str, NDArray[Any]]
 

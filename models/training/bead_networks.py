@@ -25,7 +25,7 @@ def _block(values: Any, channels: int, size: int, stride: int, padding: str) -> 
 
 def detector() -> Any:
     """Works at half the overview's resolution and unfolds four logits for each of its pixels."""
-    values = field = keras.Input((None, None, 2))
+    values = field = keras.Input((None, None, 2), name="overview")
     for size, stride in ((4, 2), (3, 1), (3, 1)):
         values = _block(values, 16, size, stride, "same")
     logits = layers.Conv2D(4, 1, bias_initializer=keras.initializers.Constant(-3))(values)
@@ -46,7 +46,7 @@ def classifier() -> Any:
     Only the nominal logits ship. Learning to count other beads as well keeps the features
     wide enough for a site to retrain on them.
     """
-    patch = keras.Input((PATCH_PX, PATCH_PX, 2))
+    patch = keras.Input((PATCH_PX, PATCH_PX, 2), name="patch")
     values = _block(patch, CHANNELS[0], 4, 2, "valid")
     for channels in CHANNELS:
         values = _block(values, channels, 3, 1, "valid")
