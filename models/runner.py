@@ -27,6 +27,7 @@ class Network:
         except (ValueError, RuntimeError) as error:
             raise UnreadableFile("model_damaged", str(error)) from error
         self._input = self._interpreter.get_input_details()[0]
+        self._outputs = self._interpreter.get_output_details()
         self._shape = tuple(self._input["shape"])
         self._lock = threading.Lock()  # an interpreter is not thread-safe
 
@@ -43,7 +44,6 @@ class Network:
 
     def run(self, batch: NDArray[np.float32]) -> list[NDArray[np.float32]]:
         """Real values in and out; the outputs are ordered by their number of channels."""
-        outputs = []
         with self._lock:
             if batch.shape != self._shape:
                 self._interpreter.resize_tensor_input(self._input["index"], batch.shape)
@@ -51,8 +51,7 @@ class Network:
                 self._shape = batch.shape
             self._interpreter.set_tensor(self._input["index"], self.quantise(batch))
             self._interpreter.invoke()
-            for output in self._interpreter.get_output_details():
-                outputs.append(self._real(output))
+            outputs = [self._real(output) for output in self._outputs]
         return sorted(outputs, key=lambda values: values.shape[-1])
 
     def _real(self, output: dict[str, Any]) -> NDArray[np.float32]:
