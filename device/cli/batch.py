@@ -1,13 +1,10 @@
 """Working through files page by page, so that one bad input never ends the batch."""
 
 import argparse
-import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass
 from pathlib import Path
-
-from tqdm import tqdm
 
 from calibration.errors import UnreadableFile
 from calibration.frames import reading
@@ -20,6 +17,7 @@ from device.cli import inputs
 from device.cli.memory import MemoryBudget
 from device.cli.options import read_correction
 from device.cli.output import emit
+from device.cli.progress import FrameProgress
 
 
 @dataclass(frozen=True)
@@ -33,10 +31,16 @@ class Input:
     page: int | None
     stem: str
     content: Page | UnreadableFile
+    progress: FrameProgress
 
     @property
     def name(self) -> str:
         return inputs.page_name(self.file, self.page)
+
+    def report(self, args: argparse.Namespace, record: Mapping[str, object], text: str) -> None:
+        """Prints this input's result without tearing the progress bar."""
+        with self.progress.hidden():
+            emit(args, record, text)
 
 
 def each_input(
@@ -44,15 +48,16 @@ def each_input(
 ) -> Iterator[Input]:
     """Yields every page of every file in order. A page can be read until the next is asked for."""
     stems = inputs.output_stems(files, out, endings) if out else [""] * len(files)
-    with tqdm(total=len(files), unit="frame", disable=None, leave=False, delay=1) as progress:
+    with closing(FrameProgress(len(files))) as progress:
         for file, stem in zip(files, stems, strict=True):
             with ExitStack() as resources:
                 contents = _contents(file, resources)
-                progress.total = (progress.total or 0) + len(contents) - 1
+                progress.total += len(contents) - 1
                 for number, content in enumerate(contents, 1):
                     page = number if len(contents) > 1 else None
-                    yield Input(file, page, inputs.page_stem(stem, page, len(contents)), content)
-                    progress.update()
+                    page_stem = inputs.page_stem(stem, page, len(contents))
+                    yield Input(file, page, page_stem, content, progress)
+                    progress.advance()
 
 
 def _contents(file: str, resources: ExitStack) -> Sequence[Page | UnreadableFile]:
@@ -108,9 +113,3 @@ def provenance(optics: Optics, frame: Frame | None = None) -> dict[str, object]:
         "software": __version__,
         "excluded_share": excluded_share,
     }
-
-
-def report(args: argparse.Namespace, record: Mapping[str, object], text: str) -> None:
-    """Prints one input's result without tearing the progress bar."""
-    with tqdm.external_write_mode(sys.stdout):
-        emit(args, record, text)

@@ -4,6 +4,8 @@ A command's module has `add_arguments(parser)` and `run(args)`, which returns th
 """
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -49,6 +51,8 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     # Our matrices are small: idle BLAS threads would only spin against the networks' own.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if argv is None:  # on its way out, Python would search every library for cycles: 60 ms
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a file name or a µ may not fit its encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
             statuses.add(record["status"])
             if out:
                 out.add_result(record)
-            batch.report(args, record, "" if args.json else describe_analysis(record))
+            item.report(args, record, "" if args.json else describe_analysis(record))
     return int(statuses != {"ok"})
 
 

@@ -129,7 +129,7 @@ def _pool(
             text = f"not counted: {reason['message']}"
         else:
             text = f"{record['summary']['cells']} cells"
-        batch.report(args, {"slide": slide, **record}, f"{SLIDE_NAMES[slide]}: {item.name}: {text}")
+        item.report(args, {"slide": slide, **record}, f"{SLIDE_NAMES[slide]}: {item.name}: {text}")
 
 
 def _record(

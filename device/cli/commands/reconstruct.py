@@ -87,7 +87,7 @@ def run(args: argparse.Namespace) -> int:
         except (InvalidFrame, UnreadableFile) as error:
             record |= faults.refusal(error)
             text, failed = f"{record['status']}: {record['reason']['message']}", True
-        batch.report(args, record, f"{item.name}: {text}" if folder else text)
+        item.report(args, record, f"{item.name}: {text}" if folder else text)
     return int(failed)
 
 
