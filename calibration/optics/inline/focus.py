@@ -12,6 +12,7 @@ from calibration.errors import InvalidFrame
 from calibration.optics.constants import PLAUSIBLE, Optics
 from calibration.optics.inline.flat_field import Hologram
 from calibration.optics.inline.focus_misfit import (
+    DEEP,
     MANY_CELLS,
     ONE_CELL,
     Valley,
@@ -34,7 +35,7 @@ CLEAR_STRENGTH, CLEAR_SHARPNESS, CLEAR_RIVAL, CLEAR_BEYOND = 12.0, 120.0, 0.55, 
 EDGE_SHARPNESS, EDGE_BEYOND = 50.0, 0.4
 MOST_PULL = 1.4  # the most by which a lens shortens the distance of a valley
 VALLEY_ERROR = 0.97  # and the least share of it at which the sample may still lie
-SHALLOWEST, DEEP = 1.1, 1.35  # valleys of misfit: noise makes 1.05, and a deep one ends the search
+SHALLOWEST = 1.1  # of the valleys of misfit that count; noise makes 1.05
 RIVAL_DEPTH = 0.6  # a second valley with this share of the best one's rise leaves the choice open
 PERIODIC_SHARE = 0.2  # of the power, in a few spots of the spectrum; cells put under 0.1 there
 
@@ -64,7 +65,7 @@ def find_focus(hologram: Hologram) -> float:
         valleys, unsure = [], f"{unsure}: the sample is a periodic pattern"
         spans_um = spans_um if starts_um else []
     elif starts_um:
-        valleys = [_search_near(hologram, start_um) for start_um in starts_um]
+        valleys = [_search_near(hologram, start_um, peak) for start_um in starts_um]
     else:
         valleys = _search_widely(hologram, peak, *spans_um[0])
     if valleys := [valley for valley in valleys if valley.depth >= SHALLOWEST]:
@@ -122,11 +123,14 @@ def _is_rival(valley: Valley, best: Valley) -> bool:
     return apart and math.log(valley.depth) > RIVAL_DEPTH * math.log(best.depth)
 
 
-def _search_near(hologram: Hologram, middle_um: float) -> Valley:
+def _search_near(hologram: Hologram, middle_um: float, peak: RingPeak | None) -> Valley:
     """One tile is enough where its valley is deep, and a lens-free cell fits in a small one."""
     tile = ONE_CELL if _is_lens_free(hologram, middle_um) else MANY_CELLS
-    valley = misfit_valley(hologram, middle_um, tile)
-    if valley.depth >= DEEP or max(hologram.shape) < MANY_CELLS.side:
+    if max(hologram.shape) < MANY_CELLS.side:  # there is no second try, so every plane is tried
+        return misfit_valley(hologram, middle_um, tile)
+    guess_um = None if tile is MANY_CELLS else peak.distance_um if peak else middle_um
+    valley = misfit_valley(hologram, middle_um, tile, guess_um=guess_um)
+    if valley.depth >= DEEP:
         return valley
     return misfit_valley(hologram, middle_um, MANY_CELLS, MOST_TILES)
 
@@ -135,7 +139,7 @@ def _search_widely(
     hologram: Hologram, peak: RingPeak | None, low_um: float, high_um: float
 ) -> list[Valley]:
     """A deep valley at the rings' peak spares the search of the whole range."""
-    if peak and (valley := _search_near(hologram, peak.distance_um)).depth >= DEEP:
+    if peak and (valley := _search_near(hologram, peak.distance_um, peak)).depth >= DEEP:
         return [valley]
     middles_um = low_um * WIDE_STEP ** np.arange(1, max(math.log(high_um / low_um, WIDE_STEP), 2))
     return [misfit_valley(hologram, middle_um, MANY_CELLS) for middle_um in middles_um.tolist()]

@@ -102,7 +102,7 @@ class RingProfile:
     def curve(self, whole_band: bool = False) -> FocusCurve:
         """The finest detail comes from the objects' edges, but only a laser records it."""
         rings = len(self.log_power) if whole_band else self.led_rings
-        ripple = self.log_power[:rings]
+        ripple = self.log_power[:rings].astype(np.float32)
         ripple = ripple - cv2.GaussianBlur(ripple[None], (0, 0), rings / (4 * FEWEST_RINGS))[0]
         weights = ramp(rings, rings // 25, rings // 3)
         length = fft.next_fast_len(SAMPLES_PER_WIDTH * rings, real=True)
@@ -128,9 +128,9 @@ def ring_profile(hologram: Hologram) -> RingProfile:
     tiles = busiest_tiles(hologram, side, binning, TILES)
     tiles -= tiles.mean(axis=(1, 2), keepdims=True)
     tiles *= np.outer(*(ramp(size, size // 8, size // 8) for size in tiles.shape[1:]))
-    spectra = fft.rfft2(tiles, (side, side))
+    spectra = fft.rfft2(tiles, (side, side), workers=-1)
     bins, counts = _rings(side, pitch_um, wavelength_um, step)
-    power = (spectra.real**2 + spectra.imag**2).sum(axis=0)
+    power = np.square(np.abs(spectra)).sum(axis=0)
     # The logarithm makes the modulation additive, and keeps a grating's spots from ruling a ring.
     sums, filled = np.bincount(bins, np.log(power.ravel() + 1e-30))[:-1], np.flatnonzero(counts)
     log_power = np.interp(np.arange(len(counts)), filled, sums[filled] / counts[filled])

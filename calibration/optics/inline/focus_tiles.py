@@ -9,6 +9,7 @@ from calibration.optics.inline.flat_field import Hologram
 
 STEPS = 6  # places are tried this many times across a tile
 LEAST_SIDE_PX = 32
+LEAST_SHIFT = 0.7  # of a side, between two tiles; nearer ones would show the same objects
 LEAST_ENERGY = 0.25  # of the busiest tile's; an emptier tile would add only noise
 
 
@@ -44,14 +45,20 @@ def _busiest_corners(hologram: Hologram, shape: tuple[int, int], most: int) -> N
     block = max(1, min(shape) // hologram.binning // STEPS)
     sampled = max(1, block // 4)  # every row would cost more than the rest of the search
     rows, columns = (size // block for size in hologram.coarse.shape)
-    blocks = hologram.coarse[: rows * block, : columns * block].reshape(rows, block, -1, block)
-    energy = np.einsum("aybx,aybx->ab", blocks[:, ::sampled], blocks[:, ::sampled])
+    bands = hologram.coarse[: rows * block, : columns * block].reshape(rows, block, -1)
+    across = np.einsum("ayx,ayx->ax", bands[:, ::sampled], bands[:, ::sampled])
+    energy = across.reshape(rows, columns, block) @ np.ones(block, np.float32)
     energy = cv2.GaussianBlur(energy, (0, 0), STEPS / 5, borderType=cv2.BORDER_CONSTANT)
-    places = (np.indices(energy.shape).reshape(2, -1).T + 0.5) * block * hologram.binning
-    corners = (places - np.divide(shape, 2)).clip(0, np.subtract(hologram.shape, shape))
-    left, least = energy.ravel(), LEAST_ENERGY * energy.max()
-    chosen: list[int] = []
-    while len(chosen) < most and left.max() >= least:
-        chosen.append(int(left.argmax()))
-        left[(np.abs(corners - corners[chosen[-1]]) < np.multiply(shape, 0.7)).all(axis=1)] = -1
-    return np.asarray(corners[chosen, ::-1], np.intp)
+    tops, lefts = (
+        ((np.arange(count) + 0.5) * block * hologram.binning - side / 2).clip(0, size - side)
+        for count, side, size in zip(energy.shape, shape, hologram.shape, strict=True)
+    )
+    least, corners = LEAST_ENERGY * energy.max(), []
+    for _ in range(most):
+        row, column = np.unravel_index(energy.argmax(), energy.shape)
+        if energy[row, column] < least:
+            break
+        corners.append((lefts[column], tops[row]))
+        near_rows = np.abs(tops - tops[row]) < LEAST_SHIFT * shape[0]
+        energy[np.ix_(near_rows, np.abs(lefts - lefts[column]) < LEAST_SHIFT * shape[1])] = -1
+    return np.array(corners, np.intp)
