@@ -26,7 +26,7 @@ def progress_bar() -> Iterator[Callable[[float], None]]:
 
 
 class FrameProgress:
-    """Counts a batch's frames. Its bar appears once a frame is done and others are still to come."""
+    """Counts a batch's frames. Its bar appears once the first of several is done."""
 
     def __init__(self, total: int) -> None:
         self.total = total
