@@ -125,10 +125,12 @@ def _is_rival(valley: Valley, best: Valley) -> bool:
 
 def _search_near(hologram: Hologram, middle_um: float, peak: RingPeak | None) -> Valley:
     """One tile is enough where its valley is deep, and a lens-free cell fits in a small one."""
-    tile = ONE_CELL if _is_lens_free(hologram, middle_um) else MANY_CELLS
+    guess_um: float | None = peak.distance_um if peak else middle_um
+    tile, guess_um = (
+        (ONE_CELL, guess_um) if _is_lens_free(hologram, middle_um) else (MANY_CELLS, None)
+    )
     if max(hologram.shape) < MANY_CELLS.side:  # there is no second try, so every plane is tried
         return misfit_valley(hologram, middle_um, tile)
-    guess_um = None if tile is MANY_CELLS else peak.distance_um if peak else middle_um
     valley = misfit_valley(hologram, middle_um, tile, guess_um=guess_um)
     if valley.depth >= DEEP:
         return valley

@@ -44,7 +44,9 @@ def find_defocus(wave: Field, pitch_um: float, wavelength_um: float) -> float:
     if scores.min() > DEEP_VALLEY * scores[near][[0, -1]].min():
         scores[~near] = _contrast(moved(distances_um[~near]))
     best, unmoved = int(np.argmin(scores)), scores[len(STEPS)]
-    if best in (0, len(STEPS), len(scores) - 1):  # a minimum at the end of the range is none
+    if best in (0, len(scores) - 1):  # a minimum at the end of the range is none
+        return 0.0
+    if best == len(STEPS):  # most frames are sharp, and are spared half of the search
         return 0.0
     distances_um = np.linspace(distances_um[best - 1], distances_um[best + 1], FINE_STEPS + 2)[1:-1]
     scores = _contrast(moved(distances_um))

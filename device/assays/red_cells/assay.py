@@ -25,9 +25,7 @@ from device.assays.red_cells.results import (
 )
 from device.assays.red_cells.selection import red_cells, single_cells
 from device.assays.red_cells.sizes import (
-    LEAST_AREA_UM2,
     Regions,
-    foreign_area_um2,
     level_between,
     measure_regions,
 )
@@ -114,9 +112,7 @@ class RedCellAssay:
         """Recovery chooses the sign without knowing red cells, so the network may overrule it."""
         phase = resize(phase_map.phase, grid, cv2.INTER_CUBIC)
         segmentation = segment(self._network, phase)
-        if segmentation.inverted_share > MOST_INVERTED or (
-            not segmentation.count and foreign_area_um2(phase, segmentation) > LEAST_AREA_UM2
-        ):
+        if segmentation.inverted_share > MOST_INVERTED:
             other_map = phase_map.inverted()
             other_phase = resize(other_map.phase, grid, cv2.INTER_CUBIC)
             other = segment(self._network, other_phase)

@@ -36,7 +36,7 @@ def test_small_cells_keep_their_summed_phase_under_uneven_aberrations():
     assert off_axis(Frame(made.frame.counts)).phase.sum() == pytest.approx(true_sum, rel=0.1)
 
 
-@pytest.mark.parametrize("carrier", [(0.25, 0.22), (0.25, -0.25), (0.003, 0.3), (-0.003, 0.3)])
+@pytest.mark.parametrize("carrier", [(0.25, -0.245), (0.245, -0.25), (0.003, 0.3), (-0.003, 0.3)])
 @pytest.mark.parametrize("height", [1, -1])
 def test_a_fixed_sign_follows_the_sample_and_not_a_guess(carrier, height):
     cell = height * CELLS["several"]

@@ -41,3 +41,9 @@ def test_cells_that_cover_most_of_the_frame_come_out_upright(sign):
 def test_a_lone_cell_on_an_uneven_background_comes_out_upright(seed):
     uneven = 0.15 * smooth_noise(np.random.default_rng(seed), X.shape, 50)
     assert from_phase(Frame(uneven + 2 * dome(radius() / 0.08)), GRID).sign == 1
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_one_deep_bubble_does_not_turn_a_field_of_cells_over(sign):
+    cells = np.sqrt(dome(np.hypot(X % 0.3 - 0.15, Y % 0.3 - 0.15) / 0.12))
+    assert from_phase(Frame(sign * (cells - 10 * dome(radius() / 0.06))), X.shape).sign == sign

@@ -206,3 +206,16 @@ def test_wide_bands_of_light_are_no_carrier(bands):
     counts = np.random.default_rng(0).normal(light, 2).astype(np.float32)
     with pytest.raises(InvalidFrame, match="no_carrier"):
         recover(Frame(counts), Optics(682, 6.45, 40))
+
+
+def test_a_sharp_edge_does_not_ring_far_into_the_background():
+    from_middle = np.hypot(X - 188, Y - 150)
+    phase = phase_of(fringes((0.251, 0.223), sample=2.5 * (from_middle < 22)))
+    assert np.abs(phase[(from_middle > 45) & (from_middle < 75)]).max() < 0.012
+
+
+def test_an_uneven_background_does_not_climb_onto_dense_cells():
+    blood, rig = Blood(50, touching=0.9, spacing=(0.85, 1.05)), Microscope(aberration_rad=1)
+    made = simulate_red_cell_frame(np.random.default_rng(0), shape=(320, 320), blood=blood, rig=rig)
+    error = phase_of(made.frame.counts) - made.truth.path_um * 2 * np.pi / 0.682
+    assert abs(error.mean()) < 0.15

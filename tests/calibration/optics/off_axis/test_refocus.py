@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 
 from calibration.frames.frame import Frame
+from calibration.optics.off_axis import refocus as search
 from calibration.optics.off_axis.recovery import recover_phase
-from calibration.optics.off_axis.refocus import find_defocus
+from calibration.optics.off_axis.refocus import NEAR_STEPS, find_defocus, refocus
 from calibration.optics.off_axis.wave import recover_wave
+from calibration.optics.propagation import phasor, propagate
 from calibration.simulation.off_axis.fields import Blood
 from calibration.simulation.off_axis.frames import (
     PAPER_OPTICS,
@@ -56,3 +58,19 @@ def test_a_stated_plane_is_taken_even_where_the_wave_is_too_rough_to_trust():
     rough = 2.4 * np.sin(40 * X)
     wave = recover_wave(Frame(hologram(rough)), PAPER_OPTICS)
     assert recover_phase(wave, 0).distance_um == 0
+
+
+def test_a_sharp_frame_is_settled_by_the_nearest_planes_alone(monkeypatch):
+    tried, contrast = [], search._contrast
+    monkeypatch.setattr(search, "_contrast", lambda waves: tried.extend(waves) or contrast(waves))
+    assert move_um(Blood(12), 0) == 0
+    assert len(tried) == 2 * NEAR_STEPS + 1
+
+
+@pytest.mark.parametrize("distance_um", [1, 20])
+def test_a_cell_at_one_edge_does_not_spread_to_the_opposite_edge(distance_um):
+    y, x = np.indices((120, 140))
+    wave = phasor(2 * dome(np.hypot(y - 60, x - 8) / 10))
+    unbounded = propagate(np.pad(wave, 120, constant_values=1), 0.35, 0.682, distance_um)
+    error = refocus(wave, 0.35, 0.682, distance_um) - unbounded[120:-120, 120:-120]
+    assert np.abs(error[:, -20:]).max() < 0.05
