@@ -7,7 +7,6 @@ import struct
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from xml.etree import ElementTree
 
 import numpy as np
 from tifffile import COMPRESSION, PHOTOMETRIC, RESUNIT, TiffFile, TiffPage
@@ -140,6 +139,8 @@ def _through_palette(indices: Counts, palette: Counts) -> Counts:
 
 def _ome_facts(tiff: TiffFile) -> tuple[float | None, list[str | None]] | None:
     """Gives the pitch and the channels' names of an OME-TIFF's first image."""
+    from xml.etree import ElementTree  # few files need it
+
     try:
         pixels = ElementTree.fromstring(tiff.ome_metadata or "").find(".//{*}Pixels")
     except ElementTree.ParseError:  # the pixels are still good
