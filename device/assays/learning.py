@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from calibration.errors import CodedError
 from calibration.frames.frame import Mask, Plane
-from device.assays.figures import Row
 from device.records.entries import FieldRecord
 from device.records.progress import Progress
 from models.card import ModelSet
@@ -93,8 +92,8 @@ class Learning:
     labels: tuple[str, ...]
     # The label that a table's text means. It raises ValueError, with the reason, for any other.
     read_label: Callable[[str], str]
-    # Whether a stored object is worth a person's time.
-    is_offered: Callable[[Row], bool]
+    # Whether a stored object of this kind and confidence is worth a person's time.
+    is_offered: Callable[[str, float], bool]
     # PNGs by name, of the object at an x and y of a plane with a given distance.
     pictures: Callable[[Plane, float, float, float], dict[str, bytes]]
     # From the set to retrain on, and the data folder.

@@ -8,6 +8,9 @@ from device.records.store import Store
 
 RECENT_FIELDS = 200
 ENOUGH_WAITING = 2500  # five times those offered; reading more would hold up the page
+# Fields that are mostly free beads, or labelled already, yield little. So many objects take about
+# 25 ms to read, and then a shorter queue will do.
+ENOUGH_READ, FEWEST_WAITING = 20_000, 100
 OFFERED = 500
 ORDINARY_EVERY = 4
 
@@ -42,13 +45,16 @@ def cells_to_label(store: Store) -> list[Offer]:
     )
     is_offered = learning().is_offered
     waiting: list[tuple[float, int, int, int]] = []
+    read = 0
     for test_id, field_id, frame in fields:
+        kinds, confidences = store.fields.object_columns(field_id, "kind", "confidence")
         waiting += [
-            (found["confidence"], test_id, field_id, row)
-            for row, found in enumerate(store.fields.facts(field_id)["objects"])
-            if is_offered(found) and (frame, row) not in labelled
+            (confidences[row], test_id, field_id, row)
+            for row, offered in enumerate(map(is_offered, kinds, confidences))
+            if offered and (frame, row) not in labelled
         ]
-        if len(waiting) >= ENOUGH_WAITING:
+        read += len(kinds)
+        if len(waiting) >= (ENOUGH_WAITING if read < ENOUGH_READ else FEWEST_WAITING):
             break
     waiting.sort()
     lottery = random.Random(len(labelled))

@@ -151,6 +151,12 @@ class Captures:
         with decoding():
             return codecs.decode_facts(rows[0]["findings"])
 
+    def object_columns(self, field_id: int, *names: str) -> list[list[Any]]:
+        """For each name, that value of every object of a counted field."""
+        rows = self._audit.select_sealed("field_analysed", [field_id])
+        with decoding():
+            return codecs.decode_columns(rows[0]["findings"], names)
+
     def thumbnails(self, test_id: int, slide: Slide, limit: int = 10) -> list[Thumbnail]:
         """Some of a slide's cells, every caption in turn. They outlive the frames."""
         of_slide = "field_id IN (SELECT id FROM fields WHERE test_id = ? AND slide = ?)"

@@ -4,6 +4,7 @@ import io
 import json
 import os
 import zlib
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -56,6 +57,22 @@ def encode_facts(facts: dict[str, Any]) -> bytes:
 
 
 def decode_facts(content: bytes) -> dict[str, Any]:
+    facts = _as_stored(content)
+    if isinstance(columns := facts.get("objects"), dict):
+        each = zip(*columns.values(), strict=True)
+        facts["objects"] = [dict(zip(columns, values, strict=True)) for values in each]
+    return facts
+
+
+def decode_columns(content: bytes, names: Sequence[str]) -> list[list[Any]]:
+    """These values of every object, which costs far less than a dictionary for each."""
+    objects = _as_stored(content)["objects"]
+    if isinstance(objects, dict):
+        return [objects[name] for name in names]
+    return [[one[name] for one in objects] for name in names]
+
+
+def _as_stored(content: bytes) -> dict[str, Any]:
     head, by_column, doubles = zlib.decompress(content).partition(b"\n")
     facts = dict(json.loads(head))
     if by_column:
@@ -63,8 +80,6 @@ def decode_facts(content: bytes) -> dict[str, Any]:
         if floats := [name for name, values in columns.items() if values is None]:
             rows = np.frombuffer(doubles, "<f8").reshape(len(floats), -1).tolist()
             columns.update(zip(floats, rows, strict=True))
-        each = zip(*columns.values(), strict=True)
-        facts["objects"] = [dict(zip(columns, values, strict=True)) for values in each]
     return facts
 
 

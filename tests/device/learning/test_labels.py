@@ -130,6 +130,15 @@ def test_the_queue_offers_each_unlabelled_cell_once(tmp_path):
         assert set(cells_to_label(store)) == set(offers)
 
 
+def test_the_queue_reads_on_past_many_objects_only_while_it_is_short(tmp_path, monkeypatch):
+    with Store(tmp_path, simulated=True) as store:
+        for _ in range(3):
+            bead_test(store)
+        assert len(cells_to_label(store)) == 6 * 40
+        monkeypatch.setattr("device.learning.queue.ENOUGH_READ", 1)
+        assert len(cells_to_label(store)) == 3 * 40
+
+
 @pytest.mark.usefixtures("other_drive")
 def test_the_queue_leaves_out_archived_frames_and_offers_a_shared_slide_once(holocyte, tmp_path):
     with Store(tmp_path / "data", simulated=True) as store:

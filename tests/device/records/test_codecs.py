@@ -23,6 +23,13 @@ def test_a_fields_objects_come_back_with_their_values_and_types(objects):
     assert repr(codecs.decode_facts(codecs.encode_facts(facts))) == repr(facts)
 
 
+@pytest.mark.parametrize("extra", [{}, {"beads": 2}], ids=["by column", "by row"])
+def test_chosen_values_of_all_objects_come_back_as_columns(extra):
+    objects = [{"kind": "cell", "confidence": 0.5, **extra}, {"kind": "debris", "confidence": 1.0}]
+    content = codecs.encode_facts({"objects": objects})
+    assert codecs.decode_columns(content, ("confidence", "kind")) == [[0.5, 1], ["cell", "debris"]]
+
+
 def test_a_crowded_field_takes_less_than_twice_its_frame(store):
     values = np.random.default_rng(0).random((13_300, 4)).tolist()
     names = ("x_px", "y_px", "confidence", "diameter_um")
