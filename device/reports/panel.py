@@ -82,8 +82,11 @@ def _result(sheet: Sheet, store: Store, record: Record, y: float) -> float:
         if record.result.reason:
             y = fact(sheet, tr("Reason"), wording.reason_text(record.result.reason), y)
         if record.has_figures:
-            for figure in wording.wording_of(record).figures(record.result):
+            words = wording.wording_of(record)
+            for figure in words.figures(record.result):
                 y = _figure(sheet, figure, y)
+            if not record.order.marker:  # a measurement's flags mean nothing without their ranges
+                y = fact(sheet, tr("Notes"), " ".join(words.notes(record.result)), y, lines=4)
     test = f"{record.name}, {wording.started_text(record)}, {record.order.operator}"
     y = fact(sheet, tr("Test"), test, y, lines=1)
     y = fact(sheet, tr("Bead lot"), wording.lot_text(record.order) or "", y, lines=1)

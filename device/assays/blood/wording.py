@@ -35,10 +35,13 @@ def notes(result: Result) -> list[str]:
     if summary["indices_reason"]:
         known = faults.fault(summary["indices_reason"]["code"])
         lines.append(f"{tr(known.cause)} {tr(known.action)}")
-    for group in PATIENT_GROUPS:
-        if summary.get("patient_group") == group.name:
-            lines.append(tr("Reference ranges: {}.").format(tr(group.title)))
-    lines.append(tr("Not compared with an analyser."))
+    ranges = [
+        tr("Reference ranges: {}.").format(tr(group.title))
+        for group in PATIENT_GROUPS
+        if summary.get("patient_group") == group.name
+    ]
+    # They share a note, since the result's page has room for only one.
+    lines.append(" ".join([*ranges, tr("Not compared with an analyser.")]))
     if "dilution" in summary:
         text = tr("{cells} cells; dilution 1 in {dilution:g}; chamber {chamber_depth_um:g} µm.")
         lines.append(text.format(**summary))

@@ -89,3 +89,9 @@ def test_a_doubt_and_a_corrected_id_are_in_every_file(store, specimen, tmp_path)
     assert (row["controls"], row["doubt"]) == ("T000001", "control_voided T000001")
     keywords = flowio.FlowData(str(folder / "T000003-specimen-marker.fcs")).text
     assert (keywords["smno"], keywords["holocyte_outcome"]) == ("PP-2010", "IN DOUBT: Not elevated")
+
+
+def test_a_measurements_panel_explains_its_figures_as_its_report_does(store):
+    record = red_cell_test(store, index_step=0.062)
+    (text,) = panel(store, record.id)
+    assert "* At an index step of 0.062" in text

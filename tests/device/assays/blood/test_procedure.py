@@ -47,7 +47,7 @@ def test_a_result_stands_beside_the_range_of_the_patients_group(group, flag, spa
     assert (haemoglobin.value, haemoglobin.flag, haemoglobin.range) == ("13.5 g/dL", flag, span)
     assert haemoglobin.interval == "±0.4"
     assert WORDING.columns(issued)["haemoglobin_g_dl_flag"] == (flag.lower() or None)
-    assert "Not compared with an analyser." in WORDING.notes(issued)
+    assert WORDING.notes(issued)[0].endswith("Not compared with an analyser.")
 
 
 @pytest.mark.parametrize(
