@@ -1,4 +1,4 @@
-"""The three things that need root, asked of `systemd/holocyte-root` over a local socket."""
+"""The few things that need root, asked of `systemd/holocyte-root` over a local socket."""
 
 import socket
 from dataclasses import dataclass
@@ -25,15 +25,28 @@ class Privileged:
     def power_off(self) -> None:
         self._ask("power-off", "shutdown_failed")
 
-    def _ask(self, request: str, fault_code: str) -> None:
+    def start_update(self, digest: str) -> None:
+        """Returns once root has begun. It finds and checks the bundle with this digest itself."""
+        self._ask(f"update {digest}", "update_not_built")
+
+    def report_trial(self, verdict: str) -> None:
+        self._ask(f"verdict {verdict}", "update_not_built")
+
+    def journal(self) -> list[str]:
+        """The newest entries about the instrument, each as one line of JSON."""
+        return self._ask("journal", "journal_unread")
+
+    def _ask(self, request: str, fault_code: str) -> list[str]:
+        """Returns the lines that follow the answer."""
         try:
             with socket.socket(socket.AF_UNIX) as link:
                 link.settimeout(self.timeout_s)
                 link.connect(str(self.address))
                 link.sendall(f"{request}\n".encode())
                 with link.makefile(encoding="utf-8", errors="replace") as replies:
-                    reply = replies.readline().strip()
+                    reply, rest = replies.readline().strip(), replies.readlines()
         except OSError as error:
             raise HardwareError(fault_code, str(error)) from error
         if reply != "ok":
             raise HardwareError(fault_code, reply)
+        return rest

@@ -26,7 +26,7 @@ SYSTEM_FILES=(
   90-holocyte.rules:/etc/udev/rules.d/90-holocyte.rules
   holocyte-command:/usr/local/bin/holocyte
 )
-ENABLED=(holocyte.service holocyte-root.socket)
+ENABLED=(holocyte.service holocyte-root.socket holocyte-update-undo.service)
 PACKAGES_MISSING=3 # the exit status that device/update/system.py knows
 HERE=$(dirname "$(realpath "$0")")
 PREFIX=/opt/holocyte

@@ -35,6 +35,7 @@ COMMANDS = {
     "archive": "back up, then free the space of the frames copied",
     "restore": "bring a backup into a data folder",
     "repair": "mend a damaged data folder, from its backups if given",
+    "support": "write the logs and self-tests for support, without specimen IDs",
     "reanalyze": "analyse stored tests again; their issued results stand",
     "calibrate": "calibrate the instrument",
     "selftest": "check each part of the instrument",
@@ -43,6 +44,7 @@ COMMANDS = {
     "label": "import, export or list the labels of cells",
     "retrain": "learn from the labels; a model is activated only if it is better",
     "model": "list a site's models, roll back, or install one",
+    "bundle": "build a signed update for a stick (workstation)",
     "study": "compare the papers' methods with ours (workstation)",
     "train": "rebuild the model sets (workstation)",
 }

@@ -17,7 +17,10 @@ from device.daemon import (
     repairing,
     site_settings,
     slide_change,
+    spare,
     specimens,
+    support,
+    updating,
     usb,
     views,
 )
@@ -52,6 +55,10 @@ FOR_ANYONE: Actions = {
     "sign_out": people.sign_out,
     "lock": Station.drop_lent_rights,
     "repair": repairing.repair,
+    "can_restore": spare.can_restore,
+    "find_backups": spare.find_backups,
+    "restore_backup": spare.restore_backup,
+    "export_support": support.export_support,
     "shut_down": lifecycle.shut_down,
 }
 FOR_SIGNED_IN: Actions = {
@@ -118,6 +125,9 @@ FOR_SUPERVISORS: Actions = {
     "accept_loss": repairing.accept_loss,
     "archive": usb.archive,
     "back_up": usb.back_up,
+    "software": updating.software,
+    "find_update": updating.find_update,
+    "install_update": updating.install_update,
 }
 ACTIONS: Actions = {**FOR_ANYONE, **FOR_SIGNED_IN, **FOR_SUPERVISORS}
 
@@ -125,7 +135,7 @@ ACTIONS: Actions = {**FOR_ANYONE, **FOR_SIGNED_IN, **FOR_SUPERVISORS}
 def perform(station: Station, action: str, /, *values: object, **named: object) -> object:
     """The one way into an action. No supervisor's action changes anything under a running test."""
     do = ACTIONS[action]
-    if do is not repairing.repair:  # the site's settings may be what is damaged
+    if do not in (repairing.repair, support.export_support):  # the settings may be what is damaged
         keep_watch(station)
     if action not in FOR_ANYONE and station.session is None:
         raise CodedError("sign_in_needed")

@@ -1,4 +1,4 @@
-"""What the screen talks to when the daemon cannot start: the fault, a repair and shutting down."""
+"""What the screen talks to when the daemon cannot start: the fault, and what may still be done."""
 
 import logging
 from collections.abc import Callable
@@ -17,7 +17,11 @@ class Halted:
     """Once `repair` has returned, `restart` is called, so that systemd starts the daemon afresh."""
 
     def __init__(
-        self, error: Coded, power_off: Callable[[], None], repair: Callable[[Progress], object]
+        self,
+        error: Coded,
+        power_off: Callable[[], None],
+        repair: Callable[[Progress], object],
+        export_support: Callable[[Progress], object] = lambda _: None,
     ) -> None:
         logging.getLogger(__name__).error("Halted by %s: %s", error.code, error.detail)
         self.state: State = starting_state(False, views.fault(error))
@@ -25,6 +29,7 @@ class Halted:
         self.restart: Callable[[], None] = lambda: None
         self._power_off = power_off
         self._repair = repair
+        self._export_support = export_support
         self._listeners: list[Callable[[State], object]] = []
         self._worker = ThreadPoolExecutor(1)  # the screen's thread must go on feeding the watchdog
 
@@ -44,6 +49,8 @@ class Halted:
         try:
             if action == "shut_down":
                 self._power_off()
+            if action == "export_support":
+                return self._export_support(lambda fraction: self._show(fraction, "write"))
             if action != "repair":
                 return None
             done = self._repair(lambda fraction: self._show(round(fraction, 2)))
@@ -54,8 +61,8 @@ class Halted:
         self.restart()
         return done
 
-    def _show(self, fraction: float | None) -> None:
-        busy = BusyView(stage="check_records", fraction=fraction or 0, stoppable=False)
+    def _show(self, fraction: float | None, stage: str = "check_records") -> None:
+        busy = BusyView(stage=stage, fraction=fraction or 0, stoppable=False)
         state = self.state | {"busy": None if fraction is None else busy}
         if state != self.state:
             self.state = state

@@ -10,6 +10,7 @@ from device.daemon.holder import Occupant
 from device.daemon.site_settings import speak_site_language
 from device.daemon.station import Station
 from device.daemon.trace import note
+from device.daemon.update_outcome import take_up
 from device.diagnostics.selftest import Check
 from device.learning import site_models
 from device.records.site_folders import site_damage
@@ -51,6 +52,7 @@ def self_test(station: Station) -> None:
     station.checks = tuple(c for c in checks if c.name not in WATCHED and c.code != "no_room")
     faults = " ".join(check.code for check in station.checks if check.code)
     note(station, "self_test", faults or "passed")
+    take_up(station)
 
 
 def retest_if_failed(station: Station) -> None:

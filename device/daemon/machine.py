@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from calibration.instrument.settings import Instrument
 from device.diagnostics.wiring import open_rig
+from device.update.layout import Installation
 from firmware_bridge.clock import clock_trusted
 from firmware_bridge.errors import HardwareError
 from firmware_bridge.power import Power, read_power
@@ -14,6 +15,14 @@ from firmware_bridge.rig import Rig
 from firmware_bridge.usb import UsbDrive
 
 LOOK_EVERY_S = 0.7  # changing a slide by hand leaves the holder empty for longer
+
+
+@dataclass(frozen=True)
+class Host:
+    """The installed system around the service. A simulated instrument has none."""
+
+    installation: Installation
+    root: Privileged
 
 
 @dataclass(frozen=True)
@@ -29,6 +38,7 @@ class Machine:
     set_clock: Callable[[datetime], None]
     power_off: Callable[[], None]
     look_every_s: float | None = LOOK_EVERY_S  # into the holder; None looks only when asked
+    host: Host | None = None
 
 
 def real_machine(instrument: Instrument) -> Machine:
@@ -47,4 +57,5 @@ def real_machine(instrument: Instrument) -> Machine:
         clock_trusted,
         root.set_clock,
         root.power_off,
+        host=Host(Installation(), root),
     )

@@ -140,8 +140,8 @@ def expires_soon(station: Station, lot: Lot) -> bool:
 
 
 def notices(station: Station, statuses: Statuses) -> list[Coded]:
-    """The first control to lapse and each lot to expire, while there is time to act."""
-    found: list[Coded] = []
+    """A failed update, the first control to lapse and each lot that will soon expire."""
+    found: list[Coded] = [station.failed_update] if station.failed_update else []
     soon = [status.until for status in statuses.values() if lapses_soon(station, status)]
     if first := min(filter(None, soon), default=None):
         found.append(CodedError("controls_lapse_soon", f"{first.astimezone():%H:%M}"))

@@ -110,3 +110,37 @@ class RepairedView(TypedDict):
     remaining: list[FaultView]
     to_check: list[str]
     used_backup: bool
+
+
+class SoftwareView(TypedDict):
+    """`failure` is why the last update failed, if it did."""
+
+    version: str
+    system: str
+    failure: FaultView | None
+
+
+class OfferView(TypedDict):
+    """An update on the stick. `digest` names exactly this one."""
+
+    version: str
+    changes: list[str]
+    digest: str
+
+
+class BackupView(TypedDict):
+    """A backup on the stick, with its site's name and the time at which it ends."""
+
+    folder: str
+    name: str
+    tests: int
+    time: str
+
+
+class RestoredView(TypedDict):
+    """`elsewhere` counts the frames that never fitted on this stick."""
+
+    tests: int
+    time: str
+    damaged: int
+    elsewhere: int

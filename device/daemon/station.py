@@ -106,6 +106,7 @@ class Station:
     open_specimens: dict[int, Specimen] = field(default_factory=dict)
     occupant: Occupant = field(default_factory=Occupant)
     slide_codes: dict[str, str] = field(default_factory=dict)  # the role of each scanned slide
+    failed_update: Coded | None = None  # why the update before this start failed
 
     @property
     def procedure(self) -> AnyProcedure:

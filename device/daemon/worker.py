@@ -10,7 +10,7 @@ from typing import Any
 
 from calibration.errors import CodedError
 from device.assays.catalogue import definition_of
-from device.daemon import lifecycle, slide_change, views
+from device.daemon import lifecycle, slide_change, updating, views
 from device.daemon.actions import keep_watch, perform
 from device.daemon.contract import BusyView, FaultView, State, starting_state
 from device.daemon.holder import HolderWatch
@@ -28,7 +28,15 @@ TICK_S = 1.0  # the kernel holds an under-voltage alarm for two seconds
 STALLED_S = 180.0  # the longest silent step is syncing and releasing a slow USB drive
 CLOSING_S = 5.0
 # These may test the light and the camera, which a look into the holder would disturb.
-USES_RIG = ("self_test", "repair", "archive", "use_model", "use_calibration", "begin_calibration")
+USES_RIG = (
+    "self_test",
+    "repair",
+    "archive",
+    "use_model",
+    "use_calibration",
+    "begin_calibration",
+    "restore_backup",
+)
 
 
 def _nothing(_: Station) -> None:
@@ -72,7 +80,7 @@ class Daemon:
 
     def start(self) -> Future[Any]:
         """The future is done when the self-test is."""
-        started = self._submit(lifecycle.start)
+        started = self._submit(updating.start)
         if isinstance(rig := self._station.machine.rig, Rig):
             rig.button.on_press(self.press)
         self._thread.start()

@@ -73,6 +73,26 @@ FAULTS = (
         "Use another, or add --salvage to take what is sound of it.",
     ),
     Fault(
+        "spare_no_backup",
+        "There is no backup on this stick.",
+        "Put in the stick that was used for Back up or Archive. An export is not a backup.",
+    ),
+    Fault(
+        "spare_not_blank",
+        "This instrument has records of its own.",
+        "Have the backup brought in with holocyte restore.",
+    ),
+    Fault(
+        "spare_no_room",
+        "The backup does not fit on this instrument's memory card.",
+        "Have Holocyte installed on a larger card.",
+    ),
+    Fault(
+        "spare_stick_removed",
+        "The stick was removed, so nothing was restored.",
+        "Put it in and try again.",
+    ),
+    Fault(
         "restore_would_replace",
         "The data folder has records that the backup lacks.",
         "Restore into a new folder, or add --replace to set the present records aside.",

@@ -76,6 +76,7 @@ FAULTS = (
         "The USB drive could not be released.",
         "Do not pull it out. Try again, or shut down first.",
     ),
+    Fault("journal_unread", "The log could not be read.", "Restart, and try again."),
     Fault("clock_not_set", "The clock could not be set.", "Check the date and try again."),
     Fault(
         "shutdown_failed",

@@ -1,11 +1,13 @@
 """Bring a backup into a data folder. What was there is set aside, never deleted."""
 
+import dataclasses
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from calibration.publishing import sync
+from device.records.arrival import READY, STAGE
 from device.records.audit import DEVICE
 from device.records.database import DATABASE, JOURNAL, coded_faults
 from device.records.destination import put, unused_name
@@ -20,7 +22,7 @@ from device.records.progress import Progress, portion, reporting, unwatched
 from device.records.repair import SET_ASIDE, repair
 from device.records.secret_file import SECRETS
 from device.records.site_folders import SITE_FOLDERS, copy_site_folders
-from device.records.snapshot import listed
+from device.records.snapshot import READ_BYTES, listed
 from device.records.store import Store, is_backup
 from device.records.uncertainty import DAMAGE_NOTE
 from device.records.verification import database_damage, unaccepted
@@ -66,28 +68,61 @@ def restore(
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if backup.samefile(folder) or is_backup(folder):
             raise StoreError("backup_onto_itself" if backup.samefile(folder) else "store_is_copy")
-    with coded_faults(), holding(folder), staging(folder, "restore") as stage:
-        shutil.copyfile(backup / DATABASE, stage / DATABASE)
-        damage = _check(stage, by, salvage, portion(progress, 0, 0.3))
-        with Store(stage) as incoming:
-            (last,) = incoming.audit.entries(limit=1)
-            newer_tests, voided = _present(folder, incoming, replace)
-            damage += copy_site_folders(backup, stage)
-            sources = [backup, *backups_in(backup.parent), *folder.glob(SET_ASIDE.format("*"))]
-            missing, elsewhere = _copy_files(incoming, sources, folder, portion(progress, 0.3, 1))
-            # Test numbers after the backup's last may have been issued once already.
-            incoming.identity.renew(by, RESTORED)
-            incoming.uncertainty.settle_in(folder, board(), restored=True)
-            voids_kept = _void_again(incoming, voided)
-            incoming.audit.noticed.update(damage)
-            incoming.uncertainty.record_damage()
-            damage = unaccepted(incoming, damage)
-            known = {name for (name,) in incoming.database.rows("SELECT sha256 FROM files")}
-            tests, serial = incoming.tests.count(), incoming.serial
-        aside = _swap(folder, stage, known)
-    return Restored(
-        backup, last.at, tests, serial, newer_tests, voids_kept, missing, elsewhere, damage, aside
+    with coded_faults(), holding(folder), staging(folder, STAGE) as stage:
+        shutil.rmtree(folder / READY, ignore_errors=True)  # it must not follow this restore
+        done, known = stage_backup(
+            backup, stage, folder, by, progress, replace=replace, salvage=salvage, board=board
+        )
+        return dataclasses.replace(done, set_aside=_swap(folder, stage, known))
+
+
+def stage_backup(
+    backup: Path,
+    stage: Path,
+    folder: Path,
+    by: str,
+    progress: Progress,
+    *,
+    replace: bool = False,
+    salvage: bool,
+    board: Callable[[], str],
+    files_to: Path | None = None,
+) -> tuple[Restored, set[str]]:
+    """Makes in `stage` what is to replace the records in `folder`, and names the files it knows.
+
+    The frames go straight to `folder`, which may have most of them already, or to `files_to`.
+    """
+    _copy_database(backup, stage, portion(progress, 0, 0.1))
+    damage = _check(stage, by, salvage, portion(progress, 0.1, 0.3))
+    with Store(stage) as incoming:
+        (last,) = incoming.audit.entries(limit=1)
+        newer_tests, voided = _present(folder, incoming, replace)
+        damage += copy_site_folders(backup, stage)
+        sources = [backup, *backups_in(backup.parent), *folder.glob(SET_ASIDE.format("*"))]
+        copying = portion(progress, 0.3, 1)
+        missing, elsewhere = _copy_files(incoming, sources, files_to or folder, copying)
+        # Test numbers after the backup's last may have been issued once already.
+        incoming.identity.renew(by, RESTORED)
+        incoming.uncertainty.settle_in(folder, board(), restored=True)
+        voids_kept = _void_again(incoming, voided)
+        incoming.audit.noticed.update(damage)
+        incoming.uncertainty.record_damage()
+        damage = unaccepted(incoming, damage)
+        known = {name for (name,) in incoming.database.rows("SELECT sha256 FROM files")}
+        tests, serial = incoming.tests.count(), incoming.serial
+    done = Restored(
+        backup, last.at, tests, serial, newer_tests, voids_kept, missing, elsewhere, damage, None
     )
+    return done, known
+
+
+def _copy_database(backup: Path, stage: Path, progress: Progress) -> None:
+    """It goes in steps, because a large one on a slow stick would outlast the watchdog."""
+    size_bytes = (backup / DATABASE).stat().st_size
+    with (backup / DATABASE).open("rb") as source, (stage / DATABASE).open("wb") as copy:
+        while block := source.read(READ_BYTES):
+            copy.write(block)
+            progress(source.tell() / size_bytes)
 
 
 def _check(stage: Path, by: str, salvage: bool, progress: Progress) -> list[Damage]:

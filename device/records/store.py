@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from device.records import schema
+from device.records.arrival import move_in
 from device.records.audit import DEVICE, Audit
 from device.records.captures import Captures
 from device.records.database import DATABASE, Database, coded_faults
@@ -65,6 +66,7 @@ class Store:
             self.read_only = read_only or self.is_backup or protected
             if daemon:
                 opened.callback(os.close, claim(self.folder))
+                move_in(self.folder)
             self.database = _open(self.folder, self.read_only, opened)
             self.audit = Audit(self.database, now)
             self.identity = Identity(self.database, self.audit)

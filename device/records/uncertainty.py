@@ -26,6 +26,8 @@ CLOCK = "controls_clock_set_back"
 EVENTS = {
     RESTORED: "controls_restored",
     COPIED: "controls_restored",
+    "update_undone": "controls_update_undone",
+    "update_installed": "controls_updated",
     DAMAGE_FOUND: "controls_after_damage",
     REBUILT: "controls_after_damage",
     "calibrated": "controls_new_calibration",

@@ -26,7 +26,7 @@ def export_to_stick(
     progress: Progress = unwatched,
 ) -> Export:
     """By default, the tests that are due. Chosen ones stay due: this may be another stick."""
-    with _stick(drive, progress) as mount:
+    with writing_to_stick(drive, progress) as mount:
         chosen = store.tests.unexported() if test_ids is None else test_ids
         done = export(store, mount, chosen, frames, progress, by)
     # A damaged test stays due until it is repaired or voided.
@@ -39,7 +39,7 @@ def export_to_stick(
 def backup_to_stick(
     store: Store, drive: UsbDrive, by: str, progress: Progress = unwatched
 ) -> Backup:
-    with _stick(drive, progress) as mount:
+    with writing_to_stick(drive, progress) as mount:
         backup = back_up(store, mount, by, progress)
     return require_whole(backup)
 
@@ -48,13 +48,14 @@ def archive_to_stick(
     store: Store, drive: UsbDrive, by: str, progress: Progress = unwatched
 ) -> Backup:
     """Frames leave the device only after the stick that holds them was unmounted cleanly."""
-    with _stick(drive, progress) as mount:
+    with writing_to_stick(drive, progress) as mount:
         backup = back_up(store, mount, by, progress, as_much_as_fits=True)
     return require_whole(prune(store, backup, by))
 
 
 @contextmanager
-def _stick(drive: UsbDrive, progress: Progress) -> Iterator[Path]:
+def writing_to_stick(drive: UsbDrive, progress: Progress) -> Iterator[Path]:
+    """Gives the stick's folder, and releases the stick afterwards."""
     mount = drive.find()
     try:
         yield mount

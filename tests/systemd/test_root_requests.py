@@ -87,3 +87,22 @@ def test_shutdown_goes_through_systemd(root, tmp_path):
 def test_without_the_root_unit_the_fault_is_plain(tmp_path):
     with pytest.raises(HardwareError, match="shutdown_failed"):
         Privileged(tmp_path / "absent").power_off()
+
+
+def test_an_update_is_named_to_root_by_its_digest_alone(root, tmp_path):
+    root.start_update("ab" * 32)
+    assert calls(tmp_path) == [f"systemctl start holocyte-update@{'ab' * 32}.service"]
+
+
+@pytest.mark.parametrize("digest", ["/media/holocyte/sda1/a.update", "ab" * 33, "ab" * 31 + " x"])
+def test_no_other_unit_can_be_started_that_way(root, tmp_path, digest):
+    with pytest.raises(HardwareError, match="update_not_built"):
+        root.start_update(digest)
+    assert calls(tmp_path) == []
+
+
+def test_the_journal_that_root_hands_out_is_only_the_instruments(root, tmp_path):
+    stub(tmp_path, "journalctl", "echo {}; echo {}")
+    assert root.journal() == ["{}\n", "{}\n"]
+    (call,) = calls(tmp_path)
+    assert all("holocyte" in one or "kernel" in one for one in call.split(" + "))

@@ -20,7 +20,7 @@ def settings(unit):
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd is not installed")
 def test_systemd_accepts_every_unit(tmp_path):
     for unit in UNITS:  # it also requires that each program exists
-        text = re.sub(r"/opt/holocyte/current/bin/\S+", "/bin/true", unit.read_text())
+        text = re.sub(r"/opt/holocyte/\w+/bin/\S+", "/bin/true", unit.read_text())
         (tmp_path / unit.name).write_text(text)
     command = ["systemd-analyze", "verify", "--recursive-errors=no", *tmp_path.iterdir()]
     result = subprocess.run(command, capture_output=True, text=True)

@@ -16,14 +16,17 @@ from device.cli.output import emit
 from device.daemon.announcing import on_result
 from device.daemon.contract import RecordView
 from device.daemon.halted import Halted
-from device.daemon.machine import real_machine
+from device.daemon.machine import Host, real_machine
 from device.daemon.repairing import repair_with
 from device.daemon.replies import RepairedView
+from device.daemon.support import support_to_stick
+from device.daemon.updating import report_trial
 from device.daemon.worker import Daemon
 from device.records.lock import holding
 from device.records.progress import Progress
 from device.records.store import Store
 from device.screen.display import has_display
+from device.update.layout import Installation
 from firmware_bridge.light import off_on_signals
 from firmware_bridge.privileged import Privileged
 from firmware_bridge.rig import Rig
@@ -47,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
             if "NOTIFY_SOCKET" not in os.environ:
                 raise
             # Under systemd nobody reads the message, and an exit would only bring a restart.
-            halted = Halted(error, Privileged().power_off, functools.partial(_repair, args.data))
+            halted = _halted(error, args.data)
             window = opened.enter_context(closing(_window(halted, screen, args.data)))
             halted.restart = window.quit
             window.run(watchdog)
@@ -62,6 +65,14 @@ def run(args: argparse.Namespace) -> int:
             daemon.start()
             window.run(watchdog)
     return 0
+
+
+def _halted(error: CodedError, data: Path) -> Halted:
+    host = Host(Installation(), Privileged())
+    report_trial(host, error.code)
+    drive, facts = UsbDrive(host.root.eject), {"failure": error.code}
+    export_support = functools.partial(support_to_stick, drive, facts, host, None)
+    return Halted(error, host.root.power_off, functools.partial(_repair, data), export_support)
 
 
 def _repair(data: Path, progress: Progress) -> RepairedView:

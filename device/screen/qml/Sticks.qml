@@ -57,6 +57,11 @@ QtObject {
                     .arg(Math.round(done.freed_bytes / 1e6))))));
     }
 
+    function exportSupport() {
+        App.act("export_support", {}, done => released(
+            qsTr("The logs and self-tests are written, without specimen IDs. Folder: %1").arg(done.folder)));
+    }
+
     function installKey() {
         App.act("find_district_key", {}, key => App.confirm(
             qsTr("Is this the district's key?"),

@@ -122,6 +122,12 @@ QtObject {
             retrain: qsTr("Learning from the labels…"),
             check: qsTr("Checking the instrument…"),
             check_records: qsTr("Checking the records…"),
+            restore: qsTr("Restoring the records. Do not remove the USB drive."),
+            update_check: qsTr("Checking the update…"),
+            update_copy: qsTr("Copying the update. Do not remove the USB drive."),
+            update_build: qsTr("Installing the update. The screen will go dark for a while. Keep the power on."),
+            update_trial: qsTr("Trying the new version…"),
+            update_stuck: qsTr("The update cannot finish. Unplug the power and plug it in again: the old version comes back."),
             write: qsTr("Writing to the USB drive. Do not remove it."),
             eject: qsTr("Releasing the USB drive. Do not remove it yet."),
             shut_down: qsTr("Shutting down. Unplug when the screen has been dark for ten seconds.")

@@ -17,6 +17,7 @@ def test_behind_the_lock_nothing_can_be_read_changed_or_copied(bench):
     bench.begin("SECRET-2")
     bench.do("sign_out")
     open_to_all = {"press", "touch", "lock", "repair", "shut_down", "sign_out"}
+    open_to_all |= {"can_restore", "find_backups", "restore_backup", "export_support"}  # guarded
     assert set(FOR_ANYONE) == open_to_all | {"name_supervisor", "sign_in", "sign_in_badge"}
     assert {bench.refusal(action) for action in ACTIONS.keys() - FOR_ANYONE} == {"sign_in_needed"}
     assert bench.refusal("name_supervisor", "Mallory", "0000") == "supervisor_needed"

@@ -2,8 +2,9 @@ import pytest
 
 from tests.device.daemon.bench import bench, blank, panel
 from tests.device.screen.fingers import screen_of
+from tests.device.update.pi import maker
 
-__all__ = ["bench", "blank", "panel"]
+__all__ = ["bench", "blank", "maker", "panel"]
 
 
 @pytest.fixture

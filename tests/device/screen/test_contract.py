@@ -42,6 +42,10 @@ VIEWS = {
     "repaired": replies.RepairedView,
     "labeller": replies.LabellerView,
     "given": replies.LabelView,
+    "software": replies.SoftwareView,
+    "offer": replies.OfferView,
+    "backup": replies.BackupView,
+    "restored": replies.RestoredView,
     "logged": replies.AuditView,
 }
 

@@ -23,6 +23,7 @@ Page {
         visible: Boolean(failure)
 
         Tap { text: qsTr("Shut down"); icon: "power"; onTapped: Tasks.shutDown() }
+        Tap { text: qsTr("Support export"); icon: "usb"; onTapped: Sticks.exportSupport() }
         Tap { visible: Words.repairable(failure) || ["store_unwritable", "software_fault"].includes(failure?.code)
               text: qsTr("Repair"); icon: "redo"; primary: true; onTapped: Tasks.repair() }
     }

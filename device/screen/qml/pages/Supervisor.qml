@@ -20,7 +20,8 @@ Page {
             [qsTr("Audit trail"), "list", "Audit"],
             assay.learns && [qsTr("Model"), "copy", "Models"],
             assay.learns && [qsTr("Review labels"), "search", "Labellers"],
-            [qsTr("Site"), "house", "Site"]
+            [qsTr("Site"), "house", "Site"],
+            [qsTr("Update"), "up", "Update"]
         ].filter(Boolean).map(([text, icon, page]) => ({ text, icon, run: () => App.open(page) }))
          .concat([{ text: qsTr("Date and time"), icon: "clock", run: Tasks.setTime }])
     }

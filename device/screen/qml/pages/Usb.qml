@@ -22,7 +22,9 @@ Page {
               run: Sticks.chooseDays },
             { text: qsTr("Back up"), note: qsTr("Copies everything"), icon: "copy", run: Sticks.backUp },
             { text: qsTr("Archive and free space"), note: qsTr("Moves frames to the drive"), icon: "box",
-              run: Sticks.archive }
+              run: Sticks.archive },
+            { text: qsTr("Support export"), note: qsTr("Logs, without specimen IDs"), icon: "list",
+              run: Sticks.exportSupport }
         ]
     }
 }

@@ -4,6 +4,12 @@ import QtQuick.Layouts
 import ".."
 
 Page {
+    id: page
+
+    property bool blank: false
+
+    function look() { App.read("can_restore", {}, can => { if (page) page.blank = can; }); }
+
     function named(name) {
         const begin = pin => App.act("name_supervisor", { name, pin });
         if (App.state.old_pin)
@@ -14,6 +20,8 @@ Page {
 
     title: qsTr("Who is the supervisor?")
     leave: null
+    Component.onCompleted: look()
+    onVisibleChanged: if (visible) look()
 
     Help {
         drawing: "badge"
@@ -23,6 +31,7 @@ Page {
     Tiles { visible: options.length > 0; tallest: 1.3 * Look.target; options: People.tiles(App.state.people, named) }
     Buttons {
         Tap { text: qsTr("Shut down"); icon: "power"; onTapped: Tasks.shutDown() }
+        Tap { visible: page.blank; text: qsTr("Restore"); icon: "usb"; onTapped: App.open("Restore") }
         Tap {
             text: qsTr("Type a name")
             icon: "pen"

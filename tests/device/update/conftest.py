@@ -1,0 +1,3 @@
+from tests.device.update.pi import here, maker
+
+__all__ = ["here", "maker"]
