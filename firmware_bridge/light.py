@@ -63,11 +63,11 @@ class Light:
                 self._output.off()
 
 
-def off_on_signals(light: Light, then: Callable[[], object]) -> None:
+def off_on_signals(close_light: Callable[[], object], then: Callable[[], object]) -> None:
     """An unhandled SIGTERM or SIGHUP skips all clean-up, and a Pi keeps driving the pin."""
 
     def handle(_number: int, _frame: object) -> None:
-        light.close()
+        close_light()
         then()
 
     for number in (signal.SIGTERM, signal.SIGHUP):

@@ -18,6 +18,11 @@ class Rig:
     settle_s: float
     _turn: threading.Lock = field(default_factory=threading.Lock, repr=False)
 
+    def prepare(self, exposure_us: int, gain: float) -> None:
+        """Start the camera ahead of a capture."""
+        with self._turn:
+            self.camera.prepare(exposure_us, gain)
+
     def capture(self, exposure_us: int, gain: float, lit: bool = True) -> RawFrame:
         """Slow work and recovery happen first, so the light is on for one frame only."""
         with self._turn:

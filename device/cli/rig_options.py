@@ -60,5 +60,5 @@ def chosen_rig(
             yield rig, lambda slide: setattr(simulator.camera, "slide", slide)
     else:
         with closing(open_rig(instrument)) as rig:
-            off_on_signals(rig.light, then=lambda: sys.exit(1))
+            off_on_signals(rig.light.close, then=lambda: sys.exit(1))
             yield rig, None

@@ -233,9 +233,11 @@ class State(TypedDict):
     `failure` keeps the daemon from working at all; `alarm` is the fault of the last press.
     `locked` is why no specimen can be tested. `person` is who is signed in, and `held_by` whose
     work waits behind the lock. `old_pin` says that the first supervisor must give the site's PIN.
+    While `dimmed`, a touch or press only wakes the instrument.
     """
 
     starting: bool
+    dimmed: bool
     simulated: bool
     failure: FaultView | None
     alarm: FaultView | None
@@ -271,6 +273,7 @@ class State(TypedDict):
 def starting_state(simulated: bool, failure: FaultView | None = None) -> State:
     return State(
         starting=True,
+        dimmed=False,
         simulated=simulated,
         failure=failure,
         alarm=None,

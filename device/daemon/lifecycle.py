@@ -7,6 +7,7 @@ from calibration.procedure.calibrated import Calibration
 from calibration.procedure.record import active_calibration, active_id
 from device.assays.analysis import AnyAssay, Settings
 from device.daemon.holder import Occupant
+from device.daemon.machine import with_pins
 from device.daemon.site_settings import speak_site_language
 from device.daemon.station import Station
 from device.daemon.trace import note
@@ -38,6 +39,7 @@ def start(station: Station) -> None:
 
 def self_test(station: Station) -> None:
     station.require_idle()
+    station.machine = with_pins(station.machine)
     machine, store = station.machine, station.store
     station.checks = (Check("self_test", "failed", "software_fault"),)  # should it break off
     station.progress("check")

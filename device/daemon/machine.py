@@ -1,7 +1,7 @@
 """All that the daemon needs from outside. The simulated instrument supplies the same."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from calibration.instrument.settings import Instrument
@@ -27,7 +27,10 @@ class Host:
 
 @dataclass(frozen=True)
 class Machine:
-    """`rig` is the fault itself where the pins could not be opened, for the self-test to show."""
+    """`rig` is the fault itself where the pins could not be opened, for the self-test to show.
+
+    Each self-test then tries `open_rig`.
+    """
 
     instrument: Instrument
     rig: Rig | HardwareError
@@ -39,18 +42,24 @@ class Machine:
     power_off: Callable[[], None]
     look_every_s: float | None = LOOK_EVERY_S  # into the holder; None looks only when asked
     host: Host | None = None
+    open_rig: Callable[[Instrument], Rig] = open_rig
+
+
+def with_pins(machine: Machine) -> Machine:
+    """The same machine, after an attempt to open its pins if they are not open."""
+    if isinstance(machine.rig, Rig):
+        return machine
+    try:
+        return replace(machine, rig=machine.open_rig(machine.instrument))
+    except HardwareError as error:
+        return replace(machine, rig=error)
 
 
 def real_machine(instrument: Instrument) -> Machine:
-    rig: Rig | HardwareError
-    try:
-        rig = open_rig(instrument)
-    except HardwareError as error:
-        rig = error
     root = Privileged()
-    return Machine(
+    closed = Machine(
         instrument,
-        rig,
+        HardwareError("gpio_unavailable"),
         UsbDrive(root.eject),
         read_power,
         lambda: datetime.now(UTC),
@@ -59,3 +68,4 @@ def real_machine(instrument: Instrument) -> Machine:
         root.power_off,
         host=Host(Installation(), root),
     )
+    return with_pins(closed)

@@ -37,7 +37,7 @@ def wanted_look(station: Station) -> Callable[[], None] | None:
     An instrument with a lid switch needs none, and so a laser is never lit unasked.
     """
     counting = station.running and station.running.test.step == "capture"
-    unattended = station.session is None and station.occupant.looked
+    unattended = station.dimmed or (station.session is None and station.occupant.looked)
     if station.occupant.left_by or station.lid or unattended or counting or station.calibrating:
         return None
     rig, calibration = station.machine.rig, station.calibration

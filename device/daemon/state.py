@@ -57,6 +57,7 @@ def _snapshot(station: Station, alarm: FaultView | None, damaged: bool) -> State
     settings = site(station)
     return State(
         starting=False,
+        dimmed=station.dimmed,
         simulated=store.simulated,
         failure=None,
         alarm=alarm,

@@ -103,6 +103,8 @@ class Station:
     calibrating: Calibrating | None = None
     session: Session | None = None
     held_by: str | None = None  # who was signed in last
+    used_s: float = 0.0  # when the last action or press ended
+    dimmed: bool = False
     open_specimens: dict[int, Specimen] = field(default_factory=dict)
     occupant: Occupant = field(default_factory=Occupant)
     slide_codes: dict[str, str] = field(default_factory=dict)  # the role of each scanned slide

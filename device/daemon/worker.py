@@ -10,7 +10,7 @@ from typing import Any
 
 from calibration.errors import CodedError
 from device.assays.catalogue import definition_of
-from device.daemon import lifecycle, slide_change, updating, views
+from device.daemon import idle, lifecycle, slide_change, updating, views
 from device.daemon.actions import keep_watch, perform
 from device.daemon.contract import BusyView, FaultView, State, starting_state
 from device.daemon.holder import HolderWatch
@@ -72,6 +72,7 @@ class Daemon:
         self._fed: Callable[[], None] = lambda: None
         self._power_read_s = -TICK_S
         self._alarm: FaultView | None = None
+        self._heard: Rig | None = None
         self._thread = threading.Thread(target=self._work, name="daemon", daemon=True)
         self.state: State = starting_state(store.simulated)
 
@@ -80,9 +81,8 @@ class Daemon:
 
     def start(self) -> Future[Any]:
         """The future is done when the self-test is."""
-        started = self._submit(updating.start)
-        if isinstance(rig := self._station.machine.rig, Rig):
-            rig.button.on_press(self.press)
+        started = self._submit(self._use(updating.start))
+        self._hear_button()
         self._thread.start()
         self._holder.start()
         return started
@@ -97,13 +97,18 @@ class Daemon:
                 self._holder.pause()
             return perform(station, action, *values, **named)
 
-        return self._submit(act, brief=action == "touch")
+        return self._submit(self._use(act), brief=action == "touch")
 
     def press(self) -> None:
-        """A press during other work is dropped: queued, it would capture the same field again."""
+        """A press during other work is dropped: queued, it would capture the same field again.
+
+        One at a dimmed screen only wakes it.
+        """
         with self._lock:
-            if not self._unfinished:
-                self._submit(self._pressed)
+            if self.state["dimmed"]:
+                self.ask("touch")
+            elif not self._unfinished:
+                self._submit(self._use(self._pressed))
 
     def interrupt(self) -> None:
         """Stop all that was asked so far, begun or not, at the next point where that is safe."""
@@ -115,20 +120,43 @@ class Daemon:
         self._submit(_nothing).result()
         return self.state
 
+    def close_light(self) -> None:
+        """Put the light out for good. A signal handler may call this."""
+        if isinstance(rig := self._station.machine.rig, Rig):
+            rig.light.close()
+
     def close(self) -> None:
         """The light goes off first. A test under way is stored as interrupted at the next start."""
-        rig = self._station.machine.rig
         self._holder.close()
-        if isinstance(rig, Rig):
-            rig.light.close()
+        self.close_light()
         self._listeners.clear()
         self.interrupt()
         self._jobs.put(None)
         if self._thread.is_alive():
             self._thread.join(CLOSING_S)
         self._holder.pause()
-        if isinstance(rig, Rig):
+        if isinstance(rig := self._station.machine.rig, Rig):
             rig.close()
+
+    def _hear_button(self) -> None:
+        """Pins that could not be opened at the start may open at a later self-test."""
+        if isinstance(rig := self._station.machine.rig, Rig) and rig is not self._heard:
+            rig.button.on_press(self.press)
+            self._heard = rig
+
+    def _use(self, job: Job) -> Job:
+        """A job that somebody asked for. It wakes the instrument, which is idle from its end."""
+
+        def used(station: Station) -> object:
+            woken, station.dimmed = station.dimmed, False
+            try:
+                return job(station)
+            finally:
+                idle.note_use(station)
+                if woken:
+                    self._submit(idle.wake_camera, brief=True)
+
+        return used
 
     def _submit(self, job: Job, *, brief: bool = False) -> Future[Any]:
         """A `brief` job is not work, so a press during it is kept."""
@@ -158,6 +186,7 @@ class Daemon:
             conclude = functools.partial(future.set_result, job(self._station))
         except Exception as error:
             conclude = functools.partial(future.set_exception, traced(self._station, error))
+        self._hear_button()
         self._refresh(finished=not brief)
         conclude()
 
@@ -183,6 +212,7 @@ class Daemon:
             lifecycle.watch_power(self._station)
 
     def _refresh(self, finished: int = 0) -> None:
+        idle.dim_if_idle(self._station)
         try:
             self._watch_power()
             lifecycle.watch_clock(self._station)
@@ -193,7 +223,7 @@ class Daemon:
             failure = self.state["failure"]
             if self._failure != repr(error):  # it comes again at every tick
                 self._failure, failure = repr(error), views.fault(traced(self._station, error))
-            state = self.state | {"failure": failure, "busy": None}
+            state = self.state | {"failure": failure, "busy": None, "dimmed": self._station.dimmed}
         with self._lock:
             self._unfinished -= finished
         self._publish(state)

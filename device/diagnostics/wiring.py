@@ -35,4 +35,9 @@ def wire_rig(instrument: Instrument, pins: gpiozero.Factory, camera: Camera) -> 
 
 def open_rig(instrument: Instrument) -> Rig:
     """The real hardware. The camera opens at the first capture, and again after any fault."""
-    return wire_rig(instrument, board_pins(), CameraProcess(instrument.camera.sensor))
+    pins = board_pins()
+    try:
+        return wire_rig(instrument, pins, CameraProcess(instrument.camera.sensor))
+    except HardwareError:
+        pins.close()  # or it would keep the chip from the next attempt
+        raise

@@ -21,6 +21,7 @@ from PySide6.QtQuick import QQuickView
 from calibration.instrument.settings import ScreenSettings
 from device.screen.bridge import Backend, Bridge
 from device.screen.field.viewer import FieldPictures, Viewer
+from device.screen.panel import Panel
 from device.screen.pictures import InlinePictures
 from device.screen.translation import Translators
 from firmware_bridge.watchdog import Watchdog
@@ -41,9 +42,9 @@ class Window:
         monotonic: Callable[[], float] = time.monotonic,
     ) -> None:
         os.environ.setdefault("QT_QUICK_BACKEND", "software")
-        if os.environ.get("QT_QPA_PLATFORM") == "linuxfb":
-            os.environ["QT_QPA_PLATFORM"] = f"linuxfb:fb={screen.framebuffer}"
-        self._app = QGuiApplication.instance() or QGuiApplication(["holocyte"])
+        on_panel = os.environ.get("QT_QPA_PLATFORM") == "linuxfb"
+        words = ["holocyte", *(["-platform", "offscreen"] if on_panel else [])]
+        self._app = QGuiApplication.instance() or QGuiApplication(words)
         self._backend, self._language = (
             backend,
             backend.state["site"]["language"] or screen.language,
@@ -65,14 +66,13 @@ class Window:
         self.view.setSource(QUrl.fromLocalFile(QML / "Main.qml"))
         if self.view.errors():
             raise RuntimeError("\n".join(error.toString() for error in self.view.errors()))
-        if QGuiApplication.platformName() == "linuxfb":
-            self.view.setCursor(Qt.CursorShape.BlankCursor)
-            self.view.showFullScreen()
-        else:
-            self.view.show()
+        self._panel = Panel(self.view, screen.framebuffer) if on_panel else None
+        self.view.show()
 
     def _follow(self) -> None:
         self.viewer.follow()
+        if self._panel:
+            self._panel.dim(self._backend.state["dimmed"])
         if (code := self._backend.state["site"]["language"]) not in ("", self._language):
             self._language = code
             self._translators.speak(code)
@@ -115,6 +115,8 @@ class Window:
     def close(self) -> None:
         """The pages go first, while the objects that they are bound to still exist."""
         self._objects["bridge"].blockSignals(True)
+        if self._panel:
+            self._panel.close()
         self.viewer.close()
         self.view.setSource(QUrl())
         self.view.deleteLater()

@@ -142,7 +142,7 @@ light = Light(26, pins, 60)
 def report():
     print([int(change.state) for change in pins.pin(26).states][:3], flush=True)
     os._exit(0)
-off_on_signals(light, then=report)
+off_on_signals(light.close, then=report)
 with light.held():
     signal.raise_signal({number})
 """

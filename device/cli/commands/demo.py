@@ -65,7 +65,7 @@ def run(args: argparse.Namespace) -> int:
         script = Script(daemon, simulator, tray, lambda n: emit_record(args, store.tests.get(n)))
         if args.screenshots:
             script = replace(script, look=_photographer(args, daemon, opened))
-        off_on_signals(simulator.rig.light, lambda: sys.exit(143))
+        off_on_signals(simulator.rig.light.close, lambda: sys.exit(143))
         daemon.start().result()
         if scripted or not args.by_hand:
             _prepare(args.assay, script, store, markers=1 if scripted else None)
@@ -136,5 +136,5 @@ def _show(args: argparse.Namespace, script: Script) -> None:
     window = Window(daemon, _screen(args), args.data, {"tray": TrayPanel(simulator)})
     with closing(window), closing(daemon):
         simulator.on_power_off = window.quit
-        off_on_signals(simulator.rig.light, window.quit)
+        off_on_signals(simulator.rig.light.close, window.quit)
         window.run(Watchdog({}))

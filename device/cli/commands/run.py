@@ -29,7 +29,6 @@ from device.screen.display import has_display
 from device.update.layout import Installation
 from firmware_bridge.light import off_on_signals
 from firmware_bridge.privileged import Privileged
-from firmware_bridge.rig import Rig
 from firmware_bridge.usb import UsbDrive
 from firmware_bridge.watchdog import Watchdog
 
@@ -55,12 +54,10 @@ def run(args: argparse.Namespace) -> int:
             halted.restart = window.quit
             window.run(watchdog)
             return 0
-        machine = real_machine(instrument)
-        daemon = Daemon(machine, store, watchdog)
+        daemon = Daemon(real_machine(instrument), store, watchdog)
         with closing(daemon):
             window = opened.enter_context(closing(_window(daemon, screen, args.data)))
-            if isinstance(machine.rig, Rig):
-                off_on_signals(machine.rig.light, window.quit)
+            off_on_signals(daemon.close_light, window.quit)
             daemon.listen(on_result(lambda record: _log(args, record)))
             daemon.start()
             window.run(watchdog)

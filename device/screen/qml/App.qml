@@ -20,9 +20,11 @@ QtObject {
 
     readonly property bool acting: waiting.some(asked => asked.acts)
     readonly property bool timeNeeded: state.obstacles?.[0]?.code.startsWith("clock_") ?? false
+    readonly property bool dimmed: state.dimmed
     readonly property string alarm: JSON.stringify(state.alarm ?? null)
     Component.onCompleted: update()
     onDialogChanged: guard()
+    onDimmedChanged: guard()
     onAlarmChanged: if (state.alarm) complain(state.alarm)
 
     signal opened(string page, var properties)
@@ -38,9 +40,9 @@ QtObject {
     function guard() { changedMs = bridge.nowMs(); }
     function guarded() { return bridge.nowMs() - changedMs < guardMs; }
 
-    // Tells the daemon that somebody is there, so that it does not lock the screen.
+    // Tells the daemon that somebody is there, so that it neither dims nor locks the screen.
     function stayAwake() {
-        if (state.person && bridge.nowMs() - wokenMs > wakeMs) {
+        if (dimmed || bridge.nowMs() - wokenMs > wakeMs) {
             wokenMs = bridge.nowMs();
             app.read("touch");
         }

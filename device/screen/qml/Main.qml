@@ -123,11 +123,13 @@ Item {
             Busy { visible: root.busy }  // the other pages show their own progress
             Message {}
         }
-        // Swallows a touch that was meant for what has just left the screen.
+        // Not every panel has a backlight that can be turned down.
+        Rectangle { objectName: "dimmed"; anchors.fill: parent; visible: App.dimmed; color: "#99000000" }
+        // Swallows a touch that wakes the screen, or was meant for what has just left it.
         MouseArea {
             anchors.fill: parent
             onPressed: mouse => {
-                mouse.accepted = App.guarded();
+                mouse.accepted = App.dimmed || App.guarded();
                 App.stayAwake();
             }
         }
