@@ -23,6 +23,8 @@ PACKAGES=(
 # Each file of this folder, and where it goes. Units need no line here.
 SYSTEM_FILES=(
   holocyte-watchdog.conf:/etc/systemd/system.conf.d/holocyte-watchdog.conf
+  holocyte-getty.conf:/etc/systemd/system/getty@tty1.service.d/holocyte.conf
+  holocyte-journal.conf:/etc/systemd/journald.conf.d/90-holocyte.conf
   90-holocyte.rules:/etc/udev/rules.d/90-holocyte.rules
   holocyte-command:/usr/local/bin/holocyte
 )
