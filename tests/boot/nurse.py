@@ -42,6 +42,10 @@ class Nurse:
         return self.wait(lambda seen: seen["settled"] and seen["page"] in pages and seen["page"],
                          pages)  # fmt: skip
 
+    def changes(self, texts):
+        """Waits until the screen is at rest with other texts. The last one is the clock."""
+        self.wait(lambda seen: seen["settled"] and seen["texts"][:-1] != texts[:-1], "a change")
+
     def aim(self, name):
         """Waits for a button whose name is this or, failing that, holds it. Returns its place."""
 
@@ -122,18 +126,22 @@ class Nurse:
         while True:
             place, before = self.aim("Capture"), self.seen["texts"]
             self.touch(place)
-            self.wait(lambda seen, old=before: seen["settled"] and seen["texts"] != old, "a count")
+            self.changes(before)
             if self.seen["page"] != "Capture":
                 return
             self.reads("Move to a new field", patience_s=0)
             self.machine.load(slide)
 
+    def count_rest(self):
+        """Counts the slides that a positive specimen still needs, and leaves the last one in."""
+        while self.reaches("Swap", "Capture", "Result") != "Result":
+            self.put_in("empty")
+            self.count("negative" if "Put in the IgG slide" in self.seen["texts"] else "positive")
+
     def test(self, specimen_id):
         """Runs a positive specimen, as far as its result."""
         self.begin(specimen_id)
-        self.count("negative")
-        self.count("positive")
-        self.reaches("Result")
+        self.count_rest()
         self.machine.load("empty")
 
 

@@ -1,0 +1,212 @@
+"""Twenty power cuts. Each is timed by the writes that the card and stick have received.
+
+The sticks are never repaired, and each job that was cut is done again on the same one.
+"""
+
+import hashlib
+import json
+import re
+import time
+
+from tests.boot.exports import finished_exports, sound_backups
+from tests.boot.nurse import Nurse
+from tests.boot.sticks import Stick
+
+# A number is a share of the job's writes. After the stick's release, only the card is written to.
+MOMENTS = {
+    "capture": [0, 0.15, 0.35, 0.55, 0.75, 0.95, "announced"],
+    "export": [0.1, 0.3, 0.5, 0.7, 0.9, "released", "announced"],
+    "archive": [0.15, 0.4, "released", 0.65, 0.85, "released"],
+}
+WRITES_AFTER_RELEASE = [0, 3, 12]
+STALLED_S = 20  # a job with fewer writes than expected has ended by then
+ANNOUNCEMENTS = {"capture": "HER2 is ", "export": "Safe to remove", "archive": "Safe to remove"}
+
+
+class Site:
+    """An instrument, and all that its screen has told the nurse."""
+
+    def __init__(self, machine):
+        self.machine, self.nurse = machine, Nurse(machine)
+        self.results, self.exports, self.writes_of = {}, set(), {}
+        self._specimens = 0
+        self._after_release = iter(WRITES_AFTER_RELEASE)
+
+    def switch_on(self):
+        self.machine.switch_on()
+        self.nurse.sign_in()
+        self.nurse.tap("More", "Check the records")
+        self.nurse.reads("Every record is sound")
+        self.nurse.tap("Back", "Back")
+        assert self.machine.shell("systemctl show -P NRestarts holocyte") == "0"
+
+    def writes(self):
+        return sum(
+            one["stats"]["wr_operations"] for one in self.machine.monitor("query-blockstats")
+        )
+
+    def aim(self, job, stick):
+        """Goes as far as the last touch, and returns its place."""
+        nurse = self.nurse
+        if job == "capture":
+            self._specimens += 1
+            nurse.begin(f"S{self._specimens}")
+            nurse.count("negative")
+            nurse.put_in("positive")
+            return nurse.aim("Capture")
+        if not self.machine.stick:
+            self.machine.plug(stick)
+        self.machine.wait_until_mounted()
+        nurse.tap("USB")
+        if job == "export":
+            return nurse.aim("Export with frames")
+        nurse.tap("Archive and free space")
+        return nurse.aim("Archive")
+
+    def hear(self, job):
+        self.nurse.wait(lambda seen: seen["dialog"] or seen["page"] == "Result", job)
+        self.nurse.reads(ANNOUNCEMENTS[job], patience_s=0)
+        texts = " ".join(self.nurse.seen["texts"])
+        if job == "capture":
+            assert "HER2 is elevated" in texts
+            self.results[re.search(r"T\d{6}", texts)[0]] = f"S{self._specimens}", "elevated"
+        elif job == "export":
+            self.exports.add(re.search(r"Folder: (\S+)", texts)[1])
+
+    def leave(self, job):
+        if job == "capture":
+            self.machine.load("empty")
+            self.nurse.tap("Done")
+        else:
+            self.machine.pull()
+            self.nurse.tap("OK", "Back")
+
+    def do(self, job, stick):
+        """Returns how many writes it took."""
+        place, before = self.aim(job, stick), self.writes()
+        self.nurse.touch(place)
+        self.hear(job)
+        writes = self.writes() - before
+        self.leave(job)
+        return writes
+
+    def cut(self, job, stick, moment):
+        place, before = self.aim(job, stick), self.writes()
+        for down in (True, False):
+            self.machine.agent("finger", *place, down)
+        if moment == "announced":
+            self.hear(job)
+        elif moment == "released":
+            self.machine.shell("findmnt --poll=umount --first-only --timeout 300000")
+            self._await_writes(self.writes() + next(self._after_release))
+        else:
+            self._await_writes(before + moment * self.writes_of[job, stick.kind])
+        writes = self.writes() - before
+        self.machine.cut_power()
+        return writes
+
+    def _await_writes(self, count):
+        last, deadline = None, None
+        while (now := self.writes()) < count:
+            if now != last:
+                last, deadline = now, time.monotonic() + STALLED_S
+            if time.monotonic() > deadline:
+                return
+            time.sleep(0.002)
+
+    def make_good(self, job, stick):
+        """Finishes what was cut, and returns whether anything was left to do."""
+        nurse = self.nurse
+        nurse.reaches("Home")
+        if job == "capture":
+            if left := "Resume" in nurse.seen["texts"]:
+                nurse.tap("Resume", "Next: HER2")
+                nurse.count_rest()
+                self.hear(job)
+                self.leave(job)
+            return left
+        due = "SELECT count(*) FROM files WHERE kind = 'frame' AND NOT pruned"
+        nurse.tap("USB")
+        nurse.reaches("Usb")
+        left = (
+            self.query(due) != [[0]]
+            if job == "archive"
+            else "Not exported yet: 0" not in nurse.seen["texts"]
+        )
+        nurse.tap("Back")
+        if left or job == "archive":
+            self.do(job, stick)
+        else:
+            self.machine.pull()
+        return left
+
+    def query(self, sql):
+        program = (
+            "import json, sqlite3; store = 'file:/var/lib/holocyte/holocyte.sqlite?mode=ro'\n"
+            f"print(json.dumps(sqlite3.connect(store, uri=True).execute({sql!r}).fetchall()))"
+        )
+        return json.loads(self.machine.shell(f"python3 -S <<'END'\n{program}\nEND"))
+
+    def require_results(self):
+        stored = self.query("SELECT id, result FROM results")
+        outcomes = {f"T{number:06}": json.loads(result)["outcome"] for number, result in stored}
+        assert {
+            name: outcome for name, (_, outcome) in self.results.items()
+        }.items() <= outcomes.items()
+
+
+def test_after_each_cut_it_comes_back_with_all_that_it_announced(
+    new_machine, commissioned, tmp_path
+):
+    site = Site(new_machine(commissioned))
+    sticks = [Stick(site.machine.folder / f"{kind}.img", kind) for kind in ("vfat", "exfat")]
+    site.switch_on()
+    for stick in sticks:
+        site.do("archive", stick)  # the first is larger than the rest
+    for stick in sticks:
+        site.writes_of |= {(job, stick.kind): site.do(job, stick) for job in MOMENTS}
+
+    cuts = [
+        (job, sticks[turn % 2], moments[turn])
+        for turn in range(7)
+        for job, moments in MOMENTS.items()
+        if turn < len(moments)
+    ]
+    assert len(cuts) == 20
+    broken_off = dict.fromkeys(MOMENTS, 0)
+    for number, (job, stick, moment) in enumerate(cuts, 1):
+        writes, began_s = site.cut(job, stick, moment), time.monotonic()
+        site.switch_on()
+        back_s = time.monotonic() - began_s
+        site.require_results()
+        broken_off[job] += (left := site.make_good(job, stick))
+        print(
+            f"cut {number}: {job}, {stick.kind}, at {moment}, after {writes} writes of about "
+            f"{site.writes_of[job, stick.kind]}; {'broken off' if left else 'already done'}; "
+            f"back and checked in {back_s:.0f} s",
+            flush=True,
+        )
+    assert min(broken_off.values()) >= 4, "too few cuts fell inside their job"
+
+    lines = site.machine.shell("holocyte results --json").splitlines()
+    stored = {one["name"]: (one["specimen_id"], one["outcome"]) for one in map(json.loads, lines)}
+    assert site.results.items() <= stored.items()
+    archived = {sha256 for (sha256,) in site.query("SELECT sha256 FROM files WHERE pruned")}
+    site.machine.shut_down()
+
+    summaries, held = {}, set()
+    for stick in sticks:
+        summaries |= finished_exports(copy := stick.copy_to(tmp_path / stick.kind))
+        for backup in sound_backups(copy):
+            files = filter(lambda path: path.is_file(), backup.rglob("*"))
+            held |= {hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
+        print(f"fsck of the {stick.kind} stick: {stick.damage() or 'sound'}")
+    rows = [row for summary in summaries.values() for row in summary]
+    assert site.exports <= summaries.keys()
+    assert (
+        site.results.items() <= {r["name"]: (r["specimen_id"], r["outcome"]) for r in rows}.items()
+    )
+    assert archived and archived <= held
+    print(
+        f"{len(site.results)} results, {len(site.exports)} exports and {len(archived)} archived files"
+    )
