@@ -31,6 +31,7 @@ _SHAPES = re.compile(
             r"The audit trail lacks",
             r"The damage could not be noted",
             r"The holder could not be looked into",
+            r"A scan that may have lost keys was dropped",
             r"Damaged(?=:)",
         )
     ),

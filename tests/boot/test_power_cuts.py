@@ -208,5 +208,5 @@ def test_after_each_cut_it_comes_back_with_all_that_it_announced(
     )
     assert archived and archived <= held
     print(
-        f"{len(site.results)} results, {len(site.exports)} exports and {len(archived)} archived files"
+        f"{len(site.results)} results, {len(site.exports)} exports, {len(archived)} archived files"
     )
