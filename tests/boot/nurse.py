@@ -105,7 +105,7 @@ class Nurse:
         for control, slide in (("Negative control", "negative"), ("HER2", "positive")):
             self.tap("Run controls", control)
             self.count(slide)
-            self.reads("The control passed", patience_s=0)
+            self.reads("control passed", patience_s=0)
             self.tap("Done")
         self.reads("Ready")
 
