@@ -12,9 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 # From linux/fb.h and linux/kd.h.
-FBIOGET_VSCREENINFO, FBIOPUT_VSCREENINFO, FBIOGET_FSCREENINFO, FBIOBLANK = (
-    0x4600, 0x4601, 0x4602, 0x4611,
-)  # fmt: skip
+FBIOGET_VSCREENINFO, FBIOPUT_VSCREENINFO = 0x4600, 0x4601
+FBIOGET_FSCREENINFO, FBIOBLANK = 0x4602, 0x4611
 KDSETMODE, KD_TEXT, KD_GRAPHICS = 0x4B3A, 0, 1
 KDSKBMODE, K_UNICODE, K_OFF = 0x4B45, 3, 4
 VAR_WORDS, FIX_BYTES = 40, 80  # the sizes of fb_var_screeninfo and fb_fix_screeninfo

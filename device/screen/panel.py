@@ -17,13 +17,11 @@ from firmware_bridge.input_devices import InputDevices
 from firmware_bridge.input_events import Touch
 
 RECONNECT_MS = 500
-# By bits in a pixel, and whether red has the lowest of them.
+# By bits in a pixel. In each, blue has the lowest bits.
 FORMATS = {
-    (16, False): QImage.Format.Format_RGB16,
-    (24, False): QImage.Format.Format_BGR888,
-    (24, True): QImage.Format.Format_RGB888,
-    (32, False): QImage.Format.Format_RGB32,
-    (32, True): QImage.Format.Format_RGBX8888,
+    16: QImage.Format.Format_RGB16,
+    24: QImage.Format.Format_BGR888,
+    32: QImage.Format.Format_RGB32,
 }
 KEYS = {"\r": Qt.Key.Key_Return, "\t": Qt.Key.Key_Tab, "\b": Qt.Key.Key_Backspace}
 
@@ -68,8 +66,10 @@ class Panel(QObject):
     def _draw(self) -> None:
         mode = self._framebuffer.mode
         picture = self._view.screen().grabWindow(self._view.winId()).toImage()
-        if mode and not picture.isNull():
-            picture.convertTo(FORMATS[mode.bits, mode.red_offset == 0])
+        if mode and mode.bits in FORMATS and not picture.isNull():
+            picture.convertTo(FORMATS[mode.bits])
+            if mode.red_offset == 0:
+                picture.rgbSwap()
             pixels = np.frombuffer(picture.constBits(), np.uint8)
             self._framebuffer.show(pixels.reshape(picture.height(), -1))
 

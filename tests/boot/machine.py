@@ -63,7 +63,10 @@ class Machine:
             ["qemu-img", "create", "-q", "-f", "qcow2", "-b", *under, self.disk], check=True
         )
         self.stick = self._qemu = None
-        self._fields = {slide: itertools.cycle(range(count)) for slide, count in FIELDS.items()}
+        # A used disk has seen the first fields, and would take them for a slide that was left in.
+        self._fields = {
+            slide: itertools.count(count // 2 if disk else 0) for slide, count in FIELDS.items()
+        }
         self._numbers = itertools.count(1)
 
     def switch_on(self, panel=True, clock="utc", kernel_options=""):
@@ -133,9 +136,14 @@ class Machine:
         assert not (check and status), f"{command}: {status}\n{output}{errors}"
         return output.strip()
 
+    def touch(self, place):
+        """The place is in shares of the panel's width and height."""
+        for down in (True, False):
+            self.agent("finger", *place, down)
+
     def load(self, slide):
         """Puts a field of `empty`, `beads`, `positive` or `negative` over the sensor: a new one."""
-        self.agent("load", f"{slide}-{next(self._fields[slide])}")
+        self.agent("load", f"{slide}-{next(self._fields[slide]) % FIELDS[slide]}")
 
     def plug(self, stick):
         self.stick, self._port = stick, f"stick{next(self._numbers)}"

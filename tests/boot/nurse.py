@@ -1,5 +1,7 @@
 """Works the virtual instrument as a person does: she reads the screen and touches the panel."""
 
+import re
+import time
 from datetime import UTC, datetime, timedelta
 
 from tests.boot.machine import HEIGHT, PATIENCE_S, WIDTH, until
@@ -27,7 +29,12 @@ class Nurse:
             self.machine.picture("failure")
             return f"{what}, but saw {self.seen.get('page')}: {self.seen.get('texts')}"
 
-        return until(lambda: self.look() and condition(self.seen), failure, patience_s, 0.3)
+        def holds():
+            if self.look().get("page", "Starting") == "Starting":
+                time.sleep(1)  # each look takes the one processor from a start
+            return self.seen and condition(self.seen)
+
+        return until(holds, failure, patience_s, 0.3)
 
     def reads(self, words, patience_s=PATIENCE_S):
         """Waits for a text that holds these words, and returns it."""
@@ -42,10 +49,6 @@ class Nurse:
         return self.wait(lambda seen: seen["settled"] and seen["page"] in pages and seen["page"],
                          pages)  # fmt: skip
 
-    def changes(self, texts):
-        """Waits until the screen is at rest with other texts. The last one is the clock."""
-        self.wait(lambda seen: seen["settled"] and seen["texts"][:-1] != texts[:-1], "a change")
-
     def aim(self, name):
         """Waits for a button whose name is this or, failing that, holds it. Returns its place."""
 
@@ -58,9 +61,14 @@ class Nurse:
         """Returns once the screen has handled them, or has gone."""
         lifts = self.seen["lifts"] + len(places)
         for place in places:
-            for down in (True, False):
-                self.machine.agent("finger", *place, down)
+            self.machine.touch(place)
         until(lambda: self.look().get("lifts", lifts) >= lifts, lambda: "the touch to be felt")
+
+    def act(self, place):
+        """Touches, and waits until the screen is at rest with other texts."""
+        before = _without_clock(self.seen)
+        self.touch(place)
+        self.wait(lambda seen: seen["settled"] and _without_clock(seen) != before, "a change")
 
     def tap(self, *names):
         for name in names:
@@ -124,9 +132,7 @@ class Nurse:
         """Changes the slide, and captures fields until it has its cells."""
         self.put_in(slide)
         while True:
-            place, before = self.aim("Capture"), self.seen["texts"]
-            self.touch(place)
-            self.changes(before)
+            self.act(self.aim("Capture"))
             if self.seen["page"] != "Capture":
                 return
             self.reads("Move to a new field", patience_s=0)
@@ -148,6 +154,10 @@ class Nurse:
 def _plain(text):
     """Without the marks that keep right-to-left text apart."""
     return text.translate({0x2068: "", 0x2069: ""})
+
+
+def _without_clock(seen):
+    return [text for text in seen["texts"] if not re.fullmatch(r"[\d-]{10} [\d:]{5}", text)]
 
 
 def _place(button):

@@ -228,7 +228,7 @@ def test_it_returns_after_sigkill_and_finds_a_late_chip_at_the_next_self_test(ma
     nurse.tap("Back", "Controls", "Negative control")
     nurse.put_in("negative")
     machine.agent("press")
-    nurse.reads("The control passed")
+    nurse.reads("control passed")
     nurse.tap("Done")
 
 
@@ -236,9 +236,7 @@ def test_it_shuts_down_and_the_rescue_console_has_a_prompt(machine, nurse):
     machine.shell("touch /boot/firmware/holocyte-console.txt")
     nurse.tap("More", "Shut down")
     nurse.reads("Shut down?")
-    place = nurse.aim("Shut down")
-    for down in (True, False):
-        machine.agent("finger", *place, down)
+    machine.touch(nurse.aim("Shut down"))
     machine.wait_until_off()
 
     machine.switch_on()

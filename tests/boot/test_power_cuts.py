@@ -64,7 +64,6 @@ class Site:
         return nurse.aim("Archive")
 
     def hear(self, job):
-        self.nurse.wait(lambda seen: seen["dialog"] or seen["page"] == "Result", job)
         self.nurse.reads(ANNOUNCEMENTS[job], patience_s=0)
         texts = " ".join(self.nurse.seen["texts"])
         if job == "capture":
@@ -84,7 +83,7 @@ class Site:
     def do(self, job, stick):
         """Returns how many writes it took."""
         place, before = self.aim(job, stick), self.writes()
-        self.nurse.touch(place)
+        self.nurse.act(place)
         self.hear(job)
         writes = self.writes() - before
         self.leave(job)
@@ -92,14 +91,15 @@ class Site:
 
     def cut(self, job, stick, moment):
         place, before = self.aim(job, stick), self.writes()
-        for down in (True, False):
-            self.machine.agent("finger", *place, down)
         if moment == "announced":
+            self.nurse.act(place)
             self.hear(job)
         elif moment == "released":
+            self.machine.touch(place)
             self.machine.shell("findmnt --poll=umount --first-only --timeout 300000")
             self._await_writes(self.writes() + next(self._after_release))
         else:
+            self.machine.touch(place)
             self._await_writes(before + moment * self.writes_of[job, stick.kind])
         writes = self.writes() - before
         self.machine.cut_power()
