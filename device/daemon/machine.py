@@ -1,5 +1,6 @@
 """All that the daemon needs from outside. The simulated instrument supplies the same."""
 
+import gc
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -52,7 +53,9 @@ def with_pins(machine: Machine) -> Machine:
     try:
         return replace(machine, rig=machine.open_rig(machine.instrument))
     except HardwareError as error:
-        return replace(machine, rig=error)
+        fault = HardwareError(error.code, error.detail)
+    gc.collect()  # gpiozero reserves a pin for as long as the traceback holds its half-made device
+    return replace(machine, rig=fault)
 
 
 def real_machine(instrument: Instrument) -> Machine:
