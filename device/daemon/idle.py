@@ -6,13 +6,17 @@ The camera, which nothing then uses, stops by itself: see `firmware_bridge.camer
 import contextlib
 
 from calibration.procedure.calibrated import Calibration
+from device.daemon.people import lock_after_s
 from device.daemon.station import FAULTS, Station
 
-DIM_S = 240  # longer than cells take to settle, and a minute's warning of the usual lock
+WARNING_S = 60  # it dims this long before it would lock, so that a touch can put off the lock
+SOONEST_S = 60  # changing a slide must not dim it
+LATEST_S = 240  # longer than cells take to settle; a site's later lock keeps no camera warm
 
 
 def dim_if_idle(station: Station) -> None:
-    station.dimmed = station.monotonic() - station.used_s >= DIM_S
+    dim_s = min(max(lock_after_s(station) - WARNING_S, SOONEST_S), LATEST_S)
+    station.dimmed = station.monotonic() - station.used_s >= dim_s
 
 
 def note_use(station: Station) -> None:

@@ -25,11 +25,14 @@ def sign_out(station: Station) -> None:
     _close_session(station, "signed_out")
 
 
+def lock_after_s(station: Station) -> float:
+    return float(60 * station.store.site.get("idle_minutes", IDLE_MINUTES))
+
+
 def lock_if_idle(station: Station) -> None:
-    if session := station.session:
-        idle_s = 60 * station.store.site.get("idle_minutes", IDLE_MINUTES)
-        if station.monotonic() - session.active_s >= idle_s:
-            _close_session(station, "screen_locked")
+    session = station.session
+    if session and station.monotonic() - session.active_s >= lock_after_s(station):
+        _close_session(station, "screen_locked")
 
 
 def unlock(station: Station, name: str, pin: str) -> None:

@@ -212,10 +212,10 @@ class Daemon:
             lifecycle.watch_power(self._station)
 
     def _refresh(self, finished: int = 0) -> None:
-        idle.dim_if_idle(self._station)
         try:
             self._watch_power()
             lifecycle.watch_clock(self._station)
+            idle.dim_if_idle(self._station)
             keep_watch(self._station)
             state = snapshot(self._station, self._alarm)
             self._failure = ""

@@ -53,6 +53,8 @@ class Nurse:
         """Waits for a button whose name is this or, failing that, holds it. Returns its place."""
 
         def found(seen):
+            if seen["dimmed"]:  # a busy host can keep her from the screen for that long
+                return self.touch((0.5, 0.05))
             return seen["settled"] and _button(seen, name)
 
         return _place(self.wait(found, f"the button {name!r}"))

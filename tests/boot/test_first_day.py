@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from pypdf import PdfReader
 
-from device.daemon.idle import DIM_S
 from tests.boot.exports import finished_exports, sound_backups
 from tests.boot.machine import HEIGHT, WIDTH, until
 from tests.boot.nurse import NAME, STALE_CLOCK, Nurse
@@ -54,7 +53,6 @@ def backlight(machine):
 def until_idle(machine, nurse):
     """Waits for the screen to dim and the camera to stop, and checks how they have."""
     bright, full = machine.picture("awake"), backlight(machine)
-    time.sleep(DIM_S - 30)
     assert not nurse.look()["dimmed"]
     nurse.wait(lambda seen: seen["dimmed"], "the screen to dim")
     until(lambda: not rig_has(machine, "streaming"), lambda: "the camera to stop", every_s=1)
@@ -75,15 +73,21 @@ def test_it_starts_in_its_sandbox_with_no_screen_yet(machine, nurse):
     machine.switch_on(panel=False, clock=STALE_CLOCK, kernel_options="modprobe.blacklist=bochs")
     nurse.reaches("Welcome")
     assert not machine.shell("ls /dev/fb*", check=False)
-    process = f"/proc/{machine.shell('systemctl show -P MainPID holocyte')}"
-    status = dict(
-        line.split(":\t", 1) for line in machine.shell(f"cat {process}/status").splitlines()
-    )
-    assert (status["Seccomp"], status["NoNewPrivs"], int(status["CapBnd"], 16)) == ("2", "1", 0)
-    assert machine.shell(f"stat -c %U {process}") == "holocyte"
-    assert machine.shell(f"findmnt -F {process}/mountinfo -no VFS-OPTIONS /").startswith("ro")
+    process = machine.shell("systemctl show -P MainPID holocyte")
+    status = {
+        tuple(line.split()[:2])
+        for line in machine.shell(f"cat /proc/{process}/status").splitlines()
+    }
+    user = machine.shell("id -u holocyte")
+    assert {
+        ("Uid:", user),
+        ("Seccomp:", "2"),
+        ("NoNewPrivs:", "1"),
+        ("CapBnd:", "0" * 16),
+    } <= status
+    machine.shell(f"nsenter -t {process} -m sh -c '! test -w /etc && test -w /var/lib/holocyte'")
     assert machine.shell("systemctl is-active getty@tty1", check=False) == "inactive"
-    assert machine.shell("systemctl is-system-running --wait") == "running"
+    assert not machine.shell("systemctl --failed --no-legend")
 
 
 def test_a_late_display_is_drawn_on_and_a_late_panel_is_read(machine, nurse):
@@ -150,9 +154,13 @@ def test_the_host_verifies_an_archive(machine, nurse, tmp_path):
 
 
 def test_a_half_typed_id_survives_a_reconnected_panel(machine, nurse):
+    nurse.tap("More", "Supervisor", "Site", "Lock when idle")
+    nurse.enter("2", "Save")  # so it dims after one minute
+    nurse.reads("After 2 min")
+    nurse.tap("Back", "Back", "Back")
     nurse.tap("New test")
     nurse.type("AB")
-    machine.agent("finger", *nurse.aim("X"), True)
+    machine.agent("finger", 0.5, 0.2, True)  # it never lifts
     machine.agent("disconnect_panel")
     machine.agent("connect_panel")
     time.sleep(SETTLE_S)

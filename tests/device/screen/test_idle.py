@@ -1,7 +1,9 @@
+import pytest
+
 from device.daemon import slide_change
-from device.daemon.idle import DIM_S
-from device.daemon.session import IDLE_MINUTES
 from tests.device.screen.fingers import NEW_SLIDE
+
+DIM_S = 240
 
 
 def leave(bench, screen, seconds):
@@ -12,13 +14,21 @@ def leave(bench, screen, seconds):
 
 
 def test_the_screen_dims_before_it_locks_and_the_first_touch_starts_nothing(bench, screen):
-    assert DIM_S < 60 * IDLE_MINUTES
     assert not leave(bench, screen, DIM_S - 1)
     assert leave(bench, screen, 1)
     screen.double_tap("New test", 0.3)
     assert (screen.page, screen.named("dimmed")) == ("Home", [])
     screen.tap("New test")
     assert screen.page == "Specimen"
+
+
+@pytest.mark.parametrize(("lock_minutes", "dim_s"), [(1, 60), (3, 120), (60, 240)])
+def test_it_dims_a_minute_before_the_sites_lock_within_bounds(bench, lock_minutes, dim_s):
+    bench.do("set_site", "idle_minutes", str(lock_minutes))
+    bench.seconds += dim_s - 1
+    assert not bench.state["dimmed"]
+    bench.seconds += 1
+    assert bench.state["dimmed"]
 
 
 def test_the_first_press_starts_the_camera_in_the_dark_and_captures_nothing(bench, screen):
