@@ -18,7 +18,7 @@ USAGE="usage: sudo $0 [--instrument NAME|FILE] [--update-key FILE] [--save DIR |
 PACKAGES=(
   python3-venv python3-numpy python3-picamera2 python3-lgpio util-linux-extra
   libegl1 libgl1 libx11-6 libxkbcommon0 libfontconfig1 libdbus-1-3 libdrm2 fonts-noto-core
-  fonts-noto-cjk libgssapi-krb5-2 openssh-client
+  fonts-noto-cjk libgssapi-krb5-2 openssh-client dosfstools exfatprogs
 )
 # Each file of this folder, and where it goes. Units need no line here.
 SYSTEM_FILES=(

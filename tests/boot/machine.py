@@ -13,11 +13,12 @@ from tests.boot.image import FIELDS
 
 WIDTH, HEIGHT = 800, 480
 PATIENCE_S = 300  # for any one step, on an emulated processor that shares its host
+STALLED_S = 20
 KERNEL_OPTIONS = (
     f"root=/dev/vda rootfstype=ext4 ro quiet video={WIDTH}x{HEIGHT} acpi_backlight=video "
     "fsck.repair=yes mitigations=off tsc=reliable console=ttyS0 "
     # These only make an emulated start slower.
-    "cryptomgr.notests init_on_alloc=0 apparmor=0 audit=0 norandmaps"
+    "cryptomgr.notests init_on_alloc=0 selinux=0 apparmor=0 audit=0 norandmaps"
 )
 KEY_NAMES = {"-": "minus", "\r": "ret"}
 
@@ -145,15 +146,31 @@ class Machine:
         """Puts a field of `empty`, `beads`, `positive` or `negative` over the sensor: a new one."""
         self.agent("load", f"{slide}-{next(self._fields[slide]) % FIELDS[slide]}")
 
-    def plug(self, stick):
+    def plug(self, stick, protected=False):
         self.stick, self._port = stick, f"stick{next(self._numbers)}"
-        drive = f"if=none,id={self._port},format=raw,file={stick.image}"
+        drive = (
+            f"if=none,id={self._port},format=raw,file={stick.image}" + ",readonly=on" * protected
+        )
         self.monitor("human-monitor-command", **{"command-line": f"drive_add 0 {drive}"})
         self.monitor("device_add", driver="usb-storage", id=self._port, drive=self._port)
 
     def pull(self):
         self.monitor("device_del", id=self._port)
         self.stick = None
+
+    def writes(self):
+        """How many writes the card and the stick have received."""
+        return sum(one["stats"]["wr_operations"] for one in self.monitor("query-blockstats"))
+
+    def await_writes(self, count):
+        """Returns as soon as there are so many, or when a job with fewer has ended."""
+        last, deadline = None, None
+        while (now := self.writes()) < count:
+            if now != last:
+                last, deadline = now, time.monotonic() + STALLED_S
+            if time.monotonic() > deadline:
+                return
+            time.sleep(0.002)
 
     @property
     def mounted(self):

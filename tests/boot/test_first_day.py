@@ -13,6 +13,7 @@ from tests.boot.sticks import Stick
 
 HEADER, ELEVATED = (0x0E, 0x33, 0x40), (0x67, 0x3A, 0x9E)  # from Look.qml
 DISPLAY = "0000:00:02.0"
+MID_EXPORT_WRITES = 50
 SETTLE_S = 3  # for udev to give a new device to the service, and for the service to open it
 
 
@@ -140,6 +141,42 @@ def test_the_host_reads_the_export_from_the_ejected_stick(machine, nurse, tmp_pa
     nurse.tap("OK")
     while nurse.reaches("Home", "Usb", "Choose") != "Home":
         nurse.tap("Back")
+
+
+@pytest.mark.parametrize("kind", ["vfat", "exfat"])
+def test_a_stick_pulled_in_mid_export_is_repaired_and_takes_the_next(
+    machine, nurse, tmp_path, kind
+):
+    machine.plug(stick := Stick(tmp_path / "stick.img", kind))
+    machine.wait_until_mounted()
+    nurse.tap("USB", "Export by date", "Last 7 days")
+    place, before = nurse.aim("Export"), machine.writes()
+    machine.touch(place)
+    machine.await_writes(before + MID_EXPORT_WRITES)
+    machine.pull()
+    nurse.wait(lambda seen: seen["settled"] and seen["dialog"], "the fault")
+    assert not any("Safe" in text for text in nurse.seen["texts"])
+    assert stick.damage() or kind == "exfat"  # whose fsck passes a stick that is only marked dirty
+
+    until(lambda: not machine.mounted, lambda: "the mount to go", every_s=1)
+    machine.plug(stick)
+    machine.wait_until_mounted()
+    nurse.tap("OK", "Last 7 days", "Export")
+    nurse.reads("Safe to remove")
+    machine.pull()
+    assert not stick.damage()
+    assert len(finished_exports(stick.copy_to(tmp_path / "copy"))) == 1
+    nurse.tap("OK", "Back", "Back")
+
+
+def test_a_write_protected_stick_is_mounted_and_named_as_such(machine, nurse, tmp_path):
+    machine.plug(Stick(tmp_path / "stick.img"), protected=True)
+    machine.wait_until_mounted()
+    nurse.tap("USB", "Back up")
+    nurse.reads("read-only")
+    machine.pull()
+    nurse.tap("OK", "Back")
+    until(lambda: not machine.mounted, lambda: "the mount to go", every_s=1)
 
 
 def test_the_host_verifies_an_archive(machine, nurse, tmp_path):

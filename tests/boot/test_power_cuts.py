@@ -1,6 +1,6 @@
 """Twenty power cuts. Each is timed by the writes that the card and stick have received.
 
-The sticks are never repaired, and each job that was cut is done again on the same one.
+Each job that was cut is done again on the same stick, which only the instrument ever repairs.
 """
 
 import hashlib
@@ -9,7 +9,7 @@ import re
 import time
 
 from tests.boot.exports import finished_exports, sound_backups
-from tests.boot.nurse import Nurse
+from tests.boot.nurse import STALE_CLOCK, Nurse
 from tests.boot.sticks import Stick
 
 # A number is a share of the job's writes. After the stick's release, only the card is written to.
@@ -19,7 +19,6 @@ MOMENTS = {
     "archive": [0.15, 0.4, "released", 0.65, 0.85, "released"],
 }
 WRITES_AFTER_RELEASE = [0, 3, 12]
-STALLED_S = 20  # a job with fewer writes than expected has ended by then
 ANNOUNCEMENTS = {"capture": "HER2 is ", "export": "Safe to remove", "archive": "Safe to remove"}
 
 
@@ -32,6 +31,11 @@ class Site:
         self._specimens = 0
         self._after_release = iter(WRITES_AFTER_RELEASE)
 
+    def commission(self):
+        self.machine.switch_on(clock=STALE_CLOCK)
+        self.nurse.set_up()
+        self.nurse.run_controls()
+
     def switch_on(self):
         self.machine.switch_on()
         self.nurse.sign_in()
@@ -39,11 +43,6 @@ class Site:
         self.nurse.reads("Every record is sound")
         self.nurse.tap("Back", "Back")
         assert self.machine.shell("systemctl show -P NRestarts holocyte") == "0"
-
-    def writes(self):
-        return sum(
-            one["stats"]["wr_operations"] for one in self.machine.monitor("query-blockstats")
-        )
 
     def aim(self, job, stick):
         """Goes as far as the last touch, and returns its place."""
@@ -82,37 +81,28 @@ class Site:
 
     def do(self, job, stick):
         """Returns how many writes it took."""
-        place, before = self.aim(job, stick), self.writes()
+        place, before = self.aim(job, stick), self.machine.writes()
         self.nurse.act(place)
         self.hear(job)
-        writes = self.writes() - before
+        writes = self.machine.writes() - before
         self.leave(job)
         return writes
 
     def cut(self, job, stick, moment):
-        place, before = self.aim(job, stick), self.writes()
+        place, before = self.aim(job, stick), self.machine.writes()
         if moment == "announced":
             self.nurse.act(place)
             self.hear(job)
         elif moment == "released":
             self.machine.touch(place)
             self.machine.shell("findmnt --poll=umount --first-only --timeout 300000")
-            self._await_writes(self.writes() + next(self._after_release))
+            self.machine.await_writes(self.machine.writes() + next(self._after_release))
         else:
             self.machine.touch(place)
-            self._await_writes(before + moment * self.writes_of[job, stick.kind])
-        writes = self.writes() - before
+            self.machine.await_writes(before + moment * self.writes_of[job, stick.kind])
+        writes = self.machine.writes() - before
         self.machine.cut_power()
         return writes
-
-    def _await_writes(self, count):
-        last, deadline = None, None
-        while (now := self.writes()) < count:
-            if now != last:
-                last, deadline = now, time.monotonic() + STALLED_S
-            if time.monotonic() > deadline:
-                return
-            time.sleep(0.002)
 
     def make_good(self, job, stick):
         """Finishes what was cut, and returns whether anything was left to do."""
@@ -155,12 +145,10 @@ class Site:
         }.items() <= outcomes.items()
 
 
-def test_after_each_cut_it_comes_back_with_all_that_it_announced(
-    new_machine, commissioned, tmp_path
-):
-    site = Site(new_machine(commissioned))
+def test_after_each_cut_it_comes_back_with_all_that_it_announced(new_machine, tmp_path):
+    site = Site(new_machine())
     sticks = [Stick(site.machine.folder / f"{kind}.img", kind) for kind in ("vfat", "exfat")]
-    site.switch_on()
+    site.commission()
     for stick in sticks:
         site.do("archive", stick)  # the first is larger than the rest
     for stick in sticks:
@@ -191,6 +179,8 @@ def test_after_each_cut_it_comes_back_with_all_that_it_announced(
     lines = site.machine.shell("holocyte results --json").splitlines()
     stored = {one["name"]: (one["specimen_id"], one["outcome"]) for one in map(json.loads, lines)}
     assert site.results.items() <= stored.items()
+    for stick in sticks:
+        site.do("archive", stick)  # so that each is last ejected, and not pulled
     archived = {sha256 for (sha256,) in site.query("SELECT sha256 FROM files WHERE pruned")}
     site.machine.shut_down()
 
@@ -200,7 +190,7 @@ def test_after_each_cut_it_comes_back_with_all_that_it_announced(
         for backup in sound_backups(copy):
             files = filter(lambda path: path.is_file(), backup.rglob("*"))
             held |= {hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
-        print(f"fsck of the {stick.kind} stick: {stick.damage() or 'sound'}")
+        assert not stick.damage()
     rows = [row for summary in summaries.values() for row in summary]
     assert site.exports <= summaries.keys()
     assert (
