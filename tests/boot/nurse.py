@@ -103,6 +103,7 @@ class Nurse:
         self.machine.load("beads")
         self.tap("Measure")
         self.reads("Calibration 1 is in use")
+        self.reaches("Calibrating")
         self.machine.picture("calibrated")
         self.machine.load("empty")
         self.tap("Done", "Enter bead lot", "One lot for all")
