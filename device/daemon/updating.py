@@ -27,9 +27,10 @@ FRACTIONS = {"update_copy": 0.2, "update_build": 0.5}
 
 def software(station: Station) -> SoftwareView:
     host, attempt = station.machine.host, last_attempt(station)
-    fault = attempt and fault_of(attempt)
+    version = host.installation.version if host else __version__
+    fault = fault_of(attempt) if attempt and attempt.old == version else None  # or it is past
     return SoftwareView(
-        version=host.installation.version if host else __version__,
+        version=version,
         system=host.installation.system if host else "",
         failure=views.fault(fault) if fault else None,
     )

@@ -1,5 +1,6 @@
 """A site of the first release goes on under named people and a control for each marker."""
 
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,8 @@ from calibration.frames.frame import Frame
 from calibration.optics.constants import Optics
 from device.records.findings import Findings
 from device.records.specimens import specimen_of
-from tests.device.daemon.bench import Bench
+from device.simulated.instrument import STICK
+from tests.device.daemon.bench import Bench, running
 
 
 @pytest.fixture
@@ -17,6 +19,18 @@ def upgraded(site, monkeypatch):
     bench = Bench(site.data, monkeypatch, site.assay).start()
     yield bench
     bench.stop()
+
+
+def test_its_backup_is_restored_on_a_spares_screen(site, tmp_path, monkeypatch):
+    with running(tmp_path / "spare", monkeypatch, site.assay) as spare:
+        shutil.copytree(site.stick, spare.data / STICK, dirs_exist_ok=True)
+        (backup,) = spare.do("find_backups")
+        done = spare.do("restore_backup", backup["folder"], False)
+        assert (done["tests"], done["damaged"]) == (backup["tests"], 0)
+        assert (
+            spare.store.tests.get(site.specimen["id"]).specimen_id == site.specimen["specimen_id"]
+        )
+        assert spare.refusal("name_supervisor", "Mallory", "0000") == "pin_wrong"
 
 
 def test_its_pin_names_the_supervisor_and_its_operators_lot_and_history_are_kept(site, upgraded):
