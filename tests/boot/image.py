@@ -27,14 +27,14 @@ RENDERS = {"empty": 1, "beads": 1, "positive": 3, "negative": 3}
 FIELDS = {slide: 4 * renders for slide, renders in RENDERS.items()}  # each has three mirrors
 
 
-def build_image(options):
-    print(f"Building {WORK}/disk.img; the output is in build.log beside it.")
-    shutil.rmtree(WORK / "machines", ignore_errors=True)  # their disks rest on the old image
-    render_slides(WORK / "slides")
-    with (WORK / "build.log").open("w") as log:
-        command = [HERE / "build-image", SUITE, CACHE / "base", WORK, *options]
+def build_image(options, work=WORK):
+    print(f"Building {work}/disk.img; the output is in build.log beside it.")
+    shutil.rmtree(work / "machines", ignore_errors=True)  # their disks rest on the old image
+    render_slides(work / "slides")
+    with (work / "build.log").open("w") as log:
+        command = [HERE / "build-image", SUITE, CACHE / "base", work, *options]
         done = subprocess.run(command, stdout=log, stderr=log, stdin=subprocess.DEVNULL)
-    assert done.returncode == 0, (WORK / "build.log").read_text()[-3000:]
+    assert done.returncode == 0, (work / "build.log").read_text()[-3000:]
 
 
 def render_slides(folder):
