@@ -73,7 +73,8 @@ def version(machine):
     (folder,) = machine.shell("ls -d /opt/holocyte/venv-*").split()
     assert machine.shell("readlink /opt/holocyte/current") == folder
     assert machine.shell("ls -d /var/lib/holocyte*") == DATA
-    return machine.shell(f"basename {folder}/lib/*/site-packages/holocyte-* .dist-info").split("-")[1]
+    named = machine.shell(f"basename {folder}/lib/*/site-packages/holocyte-* .dist-info")
+    return named.removeprefix("holocyte-")
 
 
 def records(machine):
@@ -94,7 +95,8 @@ def install(nurse, offered):
 
 
 def sign_in_afterwards(nurse):
-    nurse.wait(lambda seen: seen["page"] == "SignIn", "the service to be back", UPDATE_S)
+    """She seldom looks, since each look takes the one processor from the update."""
+    until(lambda: nurse.look().get("page") == "SignIn", lambda: "the service", UPDATE_S, 10)
     nurse.sign_in()
 
 
@@ -132,6 +134,7 @@ def test_the_installer_upgrades_a_running_first_release(machine, nurse):
     machine.load("empty")
     nurse.tap("Done")
     nurse.run_controls()
+    machine.load("empty")
 
 
 def test_the_support_export_has_both_releases_logs_and_no_id(machine, nurse, tmp_path):
