@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     action = add_actions(parser)
     beads = action("beads", "count beads by the paper's methods and by ours", _beads)
     beads.add_argument("--labels", type=Path, metavar="CSV", help="default: simulated frames")
+    beads.add_argument(
+        "--splits", type=options.whole(2, 100), metavar="N", help="of the frames; default 5"
+    )
     options.add_correction_options(beads)
     cells = action("red-cells", "outline red cells by the paper's methods and by ours", _red_cells)
     cells.add_argument("--phase-maps", type=Path, metavar="DIR", help="default: simulated frames")
@@ -73,6 +77,7 @@ def _beads(args: argparse.Namespace) -> None:
 
     cache = Cache(args.out / "cache")
     effort = EFFORTS[args.effort or "standard"]
+    effort = replace(effort, splits=args.splits or effort.splits)
     assay = open_assay("beads", load_set("beads", args.model))
     if args.labels:
         rows, bad_rows = read_labels(args.labels)

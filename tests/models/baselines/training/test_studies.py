@@ -31,13 +31,15 @@ def slides(holocyte, tmp_path):
 def test_the_bead_study_scores_every_method_on_a_users_labels_and_resumes(
     holocyte, tmp_path, backbone, slides, monkeypatch
 ):
-    monkeypatch.setitem(tasks.EFFORTS, "quick", tasks.Effort(0, (0, 0), 2, 1, 4, 20, 5))
+    monkeypatch.setitem(tasks.EFFORTS, "quick", tasks.Effort(0, (0, 0), 5, 1, 4, 20, 5))
     words = ("study", "beads", "--quick", "--labels", slides / "truth.csv", "--out", tmp_path)
+    words += ("--splits", 2)
     status, results = holocyte(*words, *backbone, *OPTICS)
     assert status == 0
     scored = {(result["method"], result["task"]): result for result in results}
     assert len(scored) == len(results) == 4 * (2 * 5 + 2)
     assert len({np.sum(one["confusion"]) for one in results if one["task"] == "NB"}) == 1
+    assert {one["splits"] for one in results} == {2}
     assert scored["ours", "N/P"]["accuracy"] > 0.7
     assert scored["vgg-pca-mlp", "NB"]["backbone"] == "VGG16"
     report = (tmp_path / "beads-quick.html").read_text()
