@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     beads = action("beads", "count beads by the paper's methods and by ours", _beads)
     beads.add_argument("--labels", type=Path, metavar="CSV", help="default: simulated frames")
     beads.add_argument(
-        "--splits", type=options.whole(2, 100), metavar="N", help="of the frames; default 5"
+        "--splits", type=options.whole(1, 100), metavar="N", help="of the frames; default 5"
     )
     options.add_correction_options(beads)
     cells = action("red-cells", "outline red cells by the paper's methods and by ours", _red_cells)

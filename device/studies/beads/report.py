@@ -46,7 +46,8 @@ def records(study: BeadStudy) -> list[Record]:
 def describe(result: Record) -> str:
     return (
         f"{result['task']:7}{result['method']:23} accuracy {result['accuracy']:6.1%}"
-        f" ± {result['accuracy_sd']:.1%}  kappa {result['kappa']:.3f}  RCI {result['rci']:.3f}"
+        f" ± {number(result['accuracy_sd'], '.1%')}"
+        f"  kappa {result['kappa']:.3f}  RCI {result['rci']:.3f}"
     )
 
 
@@ -83,7 +84,7 @@ def _setting(study: BeadStudy, source: str) -> Iterator[str]:
         f" position. “{SAME_DATA}” is our classifier's design, trained from random weights on each"
         " split's training frames only. Names that end in “-objects” work on reconstructed object"
         " images, the rest on holograms. N/P is at most one bead against two or more, NB the"
-        " number of beads, and BG adds the objects that are not single cells."
+        " number of beads, and BG adds the objects that are not cells."
     )
     if study.refusals:
         causes = ", ".join(f"{count} {code}" for code, count in study.refusals.items())
@@ -116,7 +117,7 @@ def _measures(task: str, results: Sequence[Record]) -> Iterator[str]:
         (
             [
                 one["method"],
-                f"{one['accuracy']:.1%} ± {100 * one['accuracy_sd']:.1f}",
+                f"{one['accuracy']:.1%} ± {number(one['accuracy_sd'], '.1%')}",
                 f"{PUBLISHED[one['method']][task]}%" if one["method"] in PUBLISHED else "–",
                 *(number(one[name], ".1%") for name in ("sensitivity", "specificity")),
                 *(number(one[name], ".3f") for name in ("kappa", "rci")),

@@ -80,7 +80,7 @@ def record(score: Score, scores: Sequence[Score]) -> dict[str, Any]:
         "task": score.task.name,
         "input": score.image,
         **{name: round(float(np.mean(v)), 4) if v else None for name, v in known.items()},
-        "accuracy_sd": round(float(np.std(score.accuracies, ddof=1)), 4),
+        "accuracy_sd": round(float(np.std(score.accuracies, ddof=1)), 4) if each[1:] else None,
         "p_against_ours": against(OURS),
         "p_against_paper": against(PAPER_METHOD),
         "profile_residual": round(float(np.abs(called - true).mean()), 4) if len(true) else None,

@@ -33,13 +33,13 @@ def test_the_bead_study_scores_every_method_on_a_users_labels_and_resumes(
 ):
     monkeypatch.setitem(tasks.EFFORTS, "quick", tasks.Effort(0, (0, 0), 5, 1, 4, 20, 5))
     words = ("study", "beads", "--quick", "--labels", slides / "truth.csv", "--out", tmp_path)
-    words += ("--splits", 2)
+    words += ("--splits", 1)
     status, results = holocyte(*words, *backbone, *OPTICS)
     assert status == 0
     scored = {(result["method"], result["task"]): result for result in results}
     assert len(scored) == len(results) == 4 * (2 * 5 + 2)
     assert len({np.sum(one["confusion"]) for one in results if one["task"] == "NB"}) == 1
-    assert {one["splits"] for one in results} == {2}
+    assert {(one["splits"], one["accuracy_sd"]) for one in results} == {(1, None)}
     assert scored["ours", "N/P"]["accuracy"] > 0.7
     assert scored["vgg-pca-mlp", "NB"]["backbone"] == "VGG16"
     report = (tmp_path / "beads-quick.html").read_text()
