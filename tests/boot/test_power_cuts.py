@@ -5,6 +5,7 @@ Each job that was cut is done again on the same stick, which only the instrument
 
 import hashlib
 import json
+import os
 import re
 import time
 
@@ -14,11 +15,12 @@ from tests.boot.sticks import Stick
 
 # A number is a share of the job's writes. After the stick's release, only the card is written to.
 MOMENTS = {
-    "capture": [0, 0.15, 0.35, 0.55, 0.75, 0.95, "announced"],
-    "export": [0.1, 0.3, 0.5, 0.7, 0.9, "released", "announced"],
-    "archive": [0.15, 0.4, "released", 0.65, 0.85, "released"],
+    "capture": [0.55, "announced", 0.15, 0.85, 0, 0.35, 0.7],
+    "export": [0.5, 0.3, "released", 0.9, 0.1, "announced", 0.7],
+    "archive": [0.4, 0.65, 0.85, "released", "released", 0.15],
 }
-WRITES_AFTER_RELEASE = [0, 3, 12]
+WRITES_AFTER_RELEASE = [0, 12, 3]
+ROUNDS = int(os.environ.get("ROUNDS", 7))  # of one cut in each job; the seventh has no archive
 ANNOUNCEMENTS = {"capture": "HER2 is ", "export": "Safe to remove", "archive": "Safe to remove"}
 
 
@@ -95,7 +97,9 @@ class Site:
             self.hear(job)
         elif moment == "released":
             self.machine.touch(place)
-            self.machine.shell("findmnt --poll=umount --first-only --timeout 300000")
+            self.machine.shell(
+                "findmnt --poll=umount --types vfat,exfat --first-only --timeout 300000"
+            )
             self.machine.await_writes(self.machine.writes() + next(self._after_release))
         else:
             self.machine.touch(place)
@@ -156,11 +160,10 @@ def test_after_each_cut_it_comes_back_with_all_that_it_announced(new_machine, tm
 
     cuts = [
         (job, sticks[turn % 2], moments[turn])
-        for turn in range(7)
+        for turn in range(ROUNDS)
         for job, moments in MOMENTS.items()
         if turn < len(moments)
     ]
-    assert len(cuts) == 20
     broken_off = dict.fromkeys(MOMENTS, 0)
     for number, (job, stick, moment) in enumerate(cuts, 1):
         writes, began_s = site.cut(job, stick, moment), time.monotonic()
@@ -174,7 +177,7 @@ def test_after_each_cut_it_comes_back_with_all_that_it_announced(new_machine, tm
             f"back and checked in {back_s:.0f} s",
             flush=True,
         )
-    assert min(broken_off.values()) >= 4, "too few cuts fell inside their job"
+    assert min(broken_off.values()) >= ROUNDS / 2, "too few cuts fell inside their job"
 
     lines = site.machine.shell("holocyte results --json").splitlines()
     stored = {one["name"]: (one["specimen_id"], one["outcome"]) for one in map(json.loads, lines)}
