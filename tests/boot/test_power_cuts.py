@@ -17,9 +17,9 @@ from tests.boot.sticks import Stick
 MOMENTS = {
     "capture": [0.55, "announced", 0.15, 0.85, 0, 0.35, 0.7],
     "export": [0.5, 0.3, "released", 0.9, 0.1, "announced", 0.7],
-    "archive": [0.4, 0.65, 0.85, "released", "released", 0.15],
+    "archive": [0.4, 0.65, "released", "released", 0.85, 0.15],
 }
-WRITES_AFTER_RELEASE = [0, 12, 3]
+WRITES_AFTER_RELEASE = [0, 6, 12]
 ROUNDS = int(os.environ.get("ROUNDS", 7))  # of one cut in each job; the seventh has no archive
 ANNOUNCEMENTS = {"capture": "HER2 is ", "export": "Safe to remove", "archive": "Safe to remove"}
 
