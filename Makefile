@@ -3,7 +3,7 @@ BIN := .venv/bin
 # As the holocyte command sets it.
 export OPENBLAS_NUM_THREADS ?= 1
 
-.PHONY: demo test lint test-training test-arm test-boot test-power-cuts bench soak
+.PHONY: demo test lint test-training test-arm test-boot test-power-cuts test-update bench soak
 
 demo: .venv/ready
 	$(BIN)/holocyte demo
@@ -23,14 +23,18 @@ test-training: .venv-train/ready
 test-arm: .venv/ready
 	tests/arm/run
 
-# Both need root, and take SUITE=bookworm in place of Trixie.
+# These three need root, and take SUITE=bookworm in place of Trixie.
 test-boot: .venv/ready
 	$(BIN)/python -m tests.boot.image
-	$(BIN)/pytest -v --durations=0 -n 2 --dist loadfile tests/boot --ignore tests/boot/test_power_cuts.py
+	$(BIN)/pytest -v --durations=0 -n 2 --dist loadfile tests/boot \
+		--ignore tests/boot/test_power_cuts.py --ignore tests/boot/test_update.py
 
 test-power-cuts: .venv/ready
 	$(BIN)/python -m tests.boot.image
 	$(BIN)/pytest -s tests/boot/test_power_cuts.py
+
+test-update: .venv/ready
+	$(BIN)/pytest -xv --durations=0 tests/boot/test_update.py
 
 bench: .venv/ready
 	$(BIN)/pip install -q -e '.[bench]'
