@@ -44,7 +44,7 @@ PAGES = PAGE, ASK, LIST, FIND, OPEN, ZOOM, LABEL = (
     "Zoom into a field",
     "Open labelling, until its first cell",
 )
-CAPTURE = "Capture to result (target 500 ms)"
+CAPTURE = "Capture to result (target 600 ms)"
 SLIDE = "Look into the holder"
 CHANGE = "Change a limit, lot or ID; void"
 BACK = "Roll back a model or calibration"

@@ -22,6 +22,7 @@ INSTRUMENT = load_instrument(Path("imx477"))
 BLUE = Optics(420, 3.1, distance_um=1500)
 TESTS_A_DAY = 20
 CONTROLS = {10: {"kind": "positive_control"}, 11: {"kind": "negative_control", "marker": None}}
+DENSITIES = ("cells_per_mm2", "free_beads_per_mm2", "clumps_per_mm2")
 TILE = (760, 1014)  # a quarter of the blue plane
 
 
@@ -72,7 +73,7 @@ def stock_labels(store, first_test, labels):
 
 
 def computed_frames():
-    """Endless frames of each slide, and of the dark. One field has enough cells for a result."""
+    """Endless frames of each slide, and of the dark. A specimen's field has 13,000 objects."""
     rng, even = np.random.default_rng(0), np.ones((2 * TILE[0], 2 * TILE[1]), np.float32)
 
     def shots(*lights):
@@ -82,8 +83,9 @@ def computed_frames():
         return itertools.cycle(frames)
 
     def fields(slide):
-        cells, free_beads = min(8, slide.cells_per_mm2), slide.free_beads_per_mm2 / 3
-        slide = replace(slide, cells_per_mm2=cells, free_beads_per_mm2=free_beads)
+        if slide.cells_per_mm2:
+            crowded = {name: getattr(simulation.CROWDED, name) for name in DENSITIES}
+            slide = replace(slide, **crowded)
         particles = draw_slide(rng, slide, TILE[0] * TILE[1] * BLUE.pixel_um**2 / 1e6, BLUE)
         frame = image_particles(
             rng, particles, BLUE, TILE, replace(simulation.FLAWLESS, fill=0.5)
