@@ -37,6 +37,10 @@ class Quantised:
         values *= self.scale
         return values
 
+    def step_under(self, value: float) -> int:
+        """The highest step whose real value is at most this, or else the lowest of all."""
+        return int(np.clip(np.floor(value / self.scale + self.zero), -128, 127))
+
 
 class Network:
     """A full-int8 network with one input, whose batch and image size may change between calls."""
@@ -57,10 +61,11 @@ class Network:
         """Whether XNNPACK runs it. Without, it is far slower and rounds differently."""
         return any(op["op_name"] == "DELEGATE" for op in self._interpreter._get_ops_details())
 
-    def quantise(self, values: NDArray[np.float32]) -> NDArray[np.int8]:
+    def quantise(self, values: NDArray[np.float32 | np.int8], unit: float = 1) -> NDArray[np.int8]:
+        """The input's steps for `values` · `unit`, rounded and clipped."""
         scale, zero = self._input["quantization"]
         rows = values.reshape(-1, values.shape[-1] * values.shape[-2])
-        steps = cv2.addWeighted(rows, 1 / scale, rows, 0, zero, dtype=cv2.CV_8S)  # rounds and clips
+        steps = cv2.addWeighted(rows, unit / scale, rows, 0, zero, dtype=cv2.CV_8S)
         return np.asarray(steps, np.int8).reshape(values.shape)
 
     def run(self, batch: NDArray[np.float32]) -> list[NDArray[np.float32]]:

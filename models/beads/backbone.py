@@ -5,10 +5,10 @@ from typing import Protocol
 
 from calibration.frames.frame import FloatImage
 from calibration.optics.inline.flat_field import Hologram
-from calibration.optics.inline.refocus import refocus_patches
 from models.beads.classification import classify
 from models.beads.files import CLASSIFIER
 from models.beads.points import Points
+from models.beads.slide import focus_slide
 from models.card import ModelSet
 from models.runner import Network
 
@@ -34,7 +34,7 @@ class RefocusBackbone:
         self.classifier = classifier
 
     def cut(self, hologram: Hologram, centres_px: Points, distance_um: float) -> FloatImage:
-        return refocus_patches(hologram, centres_px, distance_um)
+        return focus_slide(hologram, distance_um).patches(centres_px)
 
     def features(self, crops: FloatImage) -> FloatImage:
         return classify(self.classifier, crops).features

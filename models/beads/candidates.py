@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from calibration.frames.frame import FloatImage, Mask
 from calibration.optics.inline.flat_field import Hologram
-from calibration.optics.inline.refocus import SMALL_PATCH, refocus_patches
+from calibration.optics.inline.refocus import refocus_patches
 from models.beads.backbone import RefocusBackbone, open_backbone
 from models.beads.classification import (
     AVERAGED_VIEWS,
@@ -28,12 +28,13 @@ from models.beads.classification import (
 from models.beads.files import CLASSIFIER, SCREENER
 from models.beads.head import HEAD, decode_head
 from models.beads.points import Points, close_pairs, inside
-from models.beads.priors import for_this_frame, with_hints
+from models.beads.priors import for_this_frame
+from models.beads.slide import FocusedSlide
 from models.card import ModelSet
 from models.runner import THREADS, Network, Workers
 
 EDGE_UM = 17.0  # nearer to the edge, an object's beads may lie outside the frame
-SETTLED = 0.9  # the screener's probability from which the classifier would hardly ever differ
+SETTLED = 0.95  # the screener's probability from which the classifier would hardly ever differ
 OFF_CENTRE_UM = 3.5  # further from its object, a patch is cut again
 SAME_AIM_UM = 5.0
 SCREENER_BATCH = 32
@@ -88,42 +89,41 @@ class CandidateClassifier:
                 break
         return Gauges(distance_um, _median(seen.blur_um[real], 0), _median(seen.gain[real], 1))
 
-    def classify(
-        self, hologram: Hologram, centres_px: Points, distance_um: float, hints: FloatImage
-    ) -> Classified:
-        """`hints` are the finder's probabilities. Candidates in order of height take least time."""
+    def classify(self, slide: FocusedSlide, centres_px: Points) -> Classified:
+        """Candidates in order of height take least time."""
+        hologram = slide.hologram
         jobs = _jobs(centres_px, SCREENER_BATCH, MOST_SCREENED)
-        parts = self._screeners.map(partial(_screened, hologram, distance_um), jobs)
+        parts = self._screeners.map(partial(_screened, slide), jobs)
         patches = np.concatenate([patches for patches, _ in parts])
         first = Predictions.joined([predictions for _, predictions in parts])
         own = given_light(first.probabilities, hologram.optics.wavelength_nm)
-        labels = by_label(for_this_frame(with_hints(own, hints), first.diameter_um, patches))
+        labels = by_label(for_this_frame(own, first.diameter_um, patches))
         stray = _is_off_centre(first) & ~_aims_at_another(centres_px, first, hologram.pitch_um)
         unsettled = (labels.max(axis=1) < SETTLED) | stray | bool(self.head)
 
         jobs = _jobs(centres_px[unsettled], BATCH, MOST_CLASSIFIED)
-        again = self._classifiers.map(partial(self._classified, hologram, distance_um), jobs)
+        again = self._classifiers.map(partial(self._classified, slide), jobs)
         aims, diameters_um = centres_px.copy(), first.diameter_um
         aims[unsettled], diameters_um[unsettled], own[unsettled], final = map(
             np.concatenate, zip(*again, strict=True)
         )
         moved = (aims != centres_px).any(axis=1)
-        patches[moved] = refocus_patches(hologram, aims[moved], distance_um, SMALL_PATCH)
+        patches[moved] = slide.small_patches(aims[moved])[0]
         if not self.head:
             final, doubtful = own.copy(), final
             final[unsettled] = doubtful
         elif not isinstance(self.backbone, RefocusBackbone):
-            crops = self.backbone.cut(hologram, aims, distance_um)
+            crops = self.backbone.cut(hologram, aims, slide.distance_um)
             final = self.head.probabilities(self.backbone.features(crops))
         if final.shape == own.shape:  # not so for a head of only the six labels
-            final = for_this_frame(with_hints(final, hints), diameters_um, patches)
+            final = for_this_frame(final, diameters_um, patches)
         return Classified(aims, patches, diameters_um, own, final)
 
     def _classified(
-        self, hologram: Hologram, distance_um: float, network: Network, centres_px: Points
+        self, slide: FocusedSlide, network: Network, centres_px: Points
     ) -> tuple[Points, FloatImage, FloatImage, FloatImage]:
         """The centres and diameters, the classifier's own probabilities, and the final ones."""
-        patches = refocus_patches(hologram, centres_px, distance_um)
+        hologram, patches = slide.hologram, slide.patches(centres_px)
         seen = classify(network, patches)
         light = partial(given_light, wavelength_nm=hologram.optics.wavelength_nm)
         if not isinstance(self.backbone, RefocusBackbone):
@@ -133,7 +133,7 @@ class CandidateClassifier:
         off = _is_off_centre(seen) & clear_of_edge(hologram, aims)
         if off.any():  # the candidate lay on a bead of a faint cell, say
             centres_px = np.where(off[:, None], aims, centres_px)
-            patches[off] = refocus_patches(hologram, aims[off], distance_um)
+            patches[off] = slide.patches(aims[off])
             seen.revise(off, classify(network, patches[off]))
 
         def labelled(one: Predictions) -> FloatImage:
@@ -156,10 +156,13 @@ def clear_of_edge(hologram: Hologram, centres_px: Points) -> Mask:
 
 
 def _screened(
-    hologram: Hologram, distance_um: float, network: Network, centres_px: Points
+    slide: FocusedSlide, network: Network, centres_px: Points
 ) -> tuple[FloatImage, Predictions]:
-    patches = refocus_patches(hologram, centres_px, distance_um, SMALL_PATCH)
-    return patches, classify(network, patches, SCREENER_BATCH)
+    """The offsets are counted from the candidates, and not from their patches' middles."""
+    patches, middles_px = slide.small_patches(centres_px)
+    seen = classify(network, patches, SCREENER_BATCH)
+    seen.offset_um[:] += (middles_px - centres_px) * slide.hologram.pitch_um
+    return patches, seen
 
 
 def _jobs(centres_px: Points, batch: int, most: int) -> list[Points]:

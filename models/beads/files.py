@@ -6,4 +6,4 @@ SCREENER = "screener.tflite"
 CLASSIFIER = "classifier.tflite"
 
 # On the card. It rises when the networks' inputs or outputs change, which retires older sets.
-GENERATION = 2
+GENERATION = 3

@@ -13,24 +13,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calibration.frames.frame import FloatImage, Mask
-from calibration.optics.inline.flat_field import Hologram
-from calibration.optics.inline.refocus import Band, Grid, refocus_patches, refocus_region
+from calibration.optics.inline.object_plane import FIELD_STEP, ObjectPlane
 from models.beads.head import softmax
 from models.beads.points import Points, strongest
+from models.beads.slide import TILE, FocusedSlide, Tiles
 from models.runner import Network, Workers
 
 KINDS = ("free_bead", "bound_bead", "red_cell", "cell", "debris")
 FREE_BEAD, BOUND_BEAD, RED_CELL, CELL, DEBRIS = range(len(KINDS))
 
-TILE = Grid(32, 3.0, Band(0.5 / 3.0, 0.5, 0.12))
-HALO_PX = 6  # of the finder's input; nearer to its edge, the network sees too little to vote
-TILES_AT_ONCE = 16
-TILE_COST = 2.0  # of a tile, over that of the same area in a large region
-REGION_PX = 560  # of the finder's input, at most; such a region's transforms fit in the cache
+# Nearer to the edge of its input, the network sees too little to vote. Little lies beyond a tile.
+HALO_PX, TILE_HALO_PX = 6, 4
+TILES_AT_ONCE = 32
+STRIP_PX = 140  # rows of a plane in one job
 
 SURE = 0.5  # the probability from which a vote marks a bead
 POSSIBLE = 0.15  # the same for a candidate; it is generous, since the classifier decides
-RED_WEIGHT = 0.3  # in that probability; many beads look a little like red cells
+# A red cell's weight in that probability is the frame's ratio of red cells to beads, within these
+# limits. Many beads look a little like red cells, but in blood the doubtful ones mostly are.
+RED_WEIGHTS = (0.3, 3.0)
 SAME_BEAD_UM, SAME_CELL_UM, SAME_DEBRIS_UM = 3.3, 4.5, 12.0  # closer votes are one object
 SCORE_PER_UM = 0.03  # a vote from further away counts for less
 
@@ -39,91 +40,74 @@ SCORE_PER_UM = 0.03  # a vote from further away counts for less
 class Marks:
     """`beads` come with their `confidences`, and with whether each seems `bound` to a cell.
 
-    `candidates` may be cells, red cells, or debris as large as a cell. Their `hints` are the
-    probabilities of a cell or debris, and of that or a red cell. Positions are pixels of the frame.
+    `candidates` may be cells, red cells, or debris as large as a cell. Positions are pixels of the
+    frame.
     """
 
     beads: Points
     bound: Mask
     confidences: FloatImage
     candidates: Points
-    hints: FloatImage
 
     @staticmethod
     def of_candidates(candidates: Points) -> "Marks":
         """What a detector gives that cannot tell one kind of object from another."""
         no_beads = np.empty((0, 2)), np.empty(0, bool), np.empty(0, np.float32)
-        return Marks(*no_beads, candidates, np.ones((len(candidates), 2), np.float32))
+        return Marks(*no_beads, candidates)
 
 
 class Finder:
     def __init__(self, content: bytes) -> None:
         self._workers = Workers(content)
 
-    def find(self, hologram: Hologram, distance_um: float, busy_px: Points | None = None) -> Marks:
-        """Marks the whole frame, or only tiles round the `busy_px` spots if that is less work."""
-        frame_um2 = hologram.shape[0] * hologram.shape[1] * hologram.pitch_um**2
-        tile_um2 = TILE_COST * (TILE.side_px * TILE.pitch_um) ** 2
-        if busy_px is not None and len(busy_px) * tile_um2 < frame_um2:
-            batches = [busy_px[at:][:TILES_AT_ONCE] for at in range(0, len(busy_px), TILES_AT_ONCE)]
-            votes = self._workers.map(partial(_tile_votes, hologram, distance_um), batches)
-        else:
-            corners, shape = _regions(hologram)
-            votes = self._workers.map(partial(_region_votes, hologram, distance_um, shape), corners)
-        return _marks(np.concatenate([np.empty((0, 3 + len(KINDS))), *votes]), hologram.pitch_um)
+    def find(self, slide: FocusedSlide) -> Marks:
+        """Marks the slide's plane, or else its tiles."""
+        pitch_um, votes = slide.hologram.pitch_um, []
+        if slide.plane:
+            tops = range(0, len(slide.plane.field) - 2 * HALO_PX, STRIP_PX - 2 * HALO_PX)
+            votes = self._workers.map(partial(_strip_votes, slide.plane), tops)
+        elif slide.tiles:
+            starts = range(0, len(slide.tiles.fields), TILES_AT_ONCE)
+            votes = self._workers.map(partial(_tile_votes, slide.tiles, pitch_um), starts)
+        return _marks(np.concatenate([np.empty((0, 3 + len(KINDS))), *votes]), pitch_um)
 
 
-def _regions(hologram: Hologram) -> tuple[list[tuple[int, int]], tuple[int, int]]:
-    """The (x, y) corners and the one shape of equal regions that cover the frame."""
-    most_px = REGION_PX * TILE.pitch_um / hologram.pitch_um
-    height, width = (math.ceil(size / math.ceil(size / most_px)) for size in hologram.shape)
-    tops, lefts = range(0, hologram.shape[0], height), range(0, hologram.shape[1], width)
-    return [(left, top) for top in tops for left in lefts], (height, width)
+def _strip_votes(plane: ObjectPlane, network: Network, top: int) -> NDArray[np.float64]:
+    """The last strip is moved up, since a new input size costs the runtime more than a run does."""
+    start = max(min(top, len(plane.field) - STRIP_PX), 0)
+    strip = plane.field[None, start : start + STRIP_PX]
+    _, voters, votes = _votes(network, network.quantise(strip, FIELD_STEP))
+    rows = voters[:, 1] + (start - top)
+    votes = votes[(rows >= HALO_PX) & (rows < STRIP_PX - HALO_PX)]
+    votes[:, :2] = plane.origin_px + (votes[:, :2] + (0, start)) * plane.step_px
+    return np.asarray(votes)
 
 
-def _region_votes(
-    hologram: Hologram,
-    distance_um: float,
-    shape: tuple[int, int],
-    network: Network,
-    corner: tuple[int, int],
-) -> NDArray[np.float64]:
-    halo = math.ceil(HALO_PX * TILE.pitch_um / hologram.pitch_um)
-    outer = (corner[0] - halo, corner[1] - halo), (shape[0] + 2 * halo, shape[1] + 2 * halo)
-    view = refocus_region(hologram, *outer, distance_um, TILE)
-    _, voters, votes = _votes(network, view.field[None])
-    votes[:, :2] = view.origin_px + votes[:, :2] * view.step_px
-    x, y = (view.origin_px + voters * view.step_px - corner).T
-    # Neighbouring regions sample differently, so they overlap by a pixel rather than leave a gap.
-    rim = view.step_px.max()
-    return np.asarray(votes[(x > -rim) & (x < shape[1] + rim) & (y > -rim) & (y < shape[0] + rim)])
-
-
-def _tile_votes(
-    hologram: Hologram, distance_um: float, network: Network, centres_px: Points
-) -> NDArray[np.float64]:
-    fields = np.zeros((TILES_AT_ONCE, TILE.side_px, TILE.side_px, 2), np.float32)
-    fields[: len(centres_px)] = refocus_patches(hologram, centres_px, distance_um, TILE)
-    tiles, voters, votes = _votes(network, fields)
+def _tile_votes(tiles: Tiles, pitch_um: float, network: Network, start: int) -> NDArray[np.float64]:
+    batch = tiles.fields[start : start + TILES_AT_ONCE]
+    steps = np.zeros((TILES_AT_ONCE, *batch.shape[1:]), np.int8)
+    steps[: len(batch)] = network.quantise(batch)
+    rows, voters, votes = _votes(network, steps)
     middle = (TILE.side_px - 1) / 2
-    kept = (tiles < len(centres_px)) & (np.abs(voters - middle).max(axis=1) < middle - HALO_PX)
+    kept = (rows < len(batch)) & (np.abs(voters - middle).max(axis=1) < middle - TILE_HALO_PX)
     votes = votes[kept]
-    votes[:, :2] = (votes[:, :2] - middle) * (TILE.pitch_um / hologram.pitch_um)
-    votes[:, :2] += np.rint(centres_px)[tiles[kept]]
+    votes[:, :2] = (votes[:, :2] - middle) * (TILE.pitch_um / pitch_um)
+    votes[:, :2] += tiles.centres_px[start + rows[kept]]
     return np.asarray(votes)
 
 
 def _votes(
-    network: Network, fields: FloatImage
+    network: Network, steps: NDArray[np.int8]
 ) -> tuple[NDArray[np.intp], Points, NDArray[np.float64]]:
     """Each voting pixel's field and (x, y), and its vote.
 
     A vote is a row of x, y, its length in µm, and the probability of each of `KINDS`. The network
     folds each 2×2 block of pixels into its channels.
     """
-    presence, details = network.run_quantised(network.quantise(fields))
-    least = math.log(POSSIBLE / (1 - POSSIBLE)) / presence.scale + presence.zero
-    voting = np.flatnonzero(presence.steps > int(np.clip(least, -128, 127)))
+    presence, details = network.run_quantised(steps)
+    voting = np.flatnonzero(
+        presence.steps > presence.step_under(math.log(POSSIBLE / (1 - POSSIBLE)))
+    )
     field, row, column, corner = np.unravel_index(voting, presence.steps.shape)
     voters = np.stack([2 * column + corner % 2, 2 * row + corner // 2], axis=1).astype(float)
     values = details.real(details.steps.reshape(presence.steps.size, -1)[voting])
@@ -151,7 +135,7 @@ def _marks(votes: NDArray[np.float64], pitch_um: float) -> Marks:
     bead, round_body = free + bound, cell + red
     beads = best(bead, SURE, np.full(len(bead), SAME_BEAD_UM))
     radii_um = np.where(round_body > debris, SAME_CELL_UM, SAME_DEBRIS_UM)
-    candidates = best(cell + debris + RED_WEIGHT * red, POSSIBLE, radii_um)
+    red_weight = np.clip(red.sum() / max(bead.sum(), 1), *RED_WEIGHTS)
+    candidates = best(cell + debris + red_weight * red, POSSIBLE, radii_um)
     confidences = bead[beads].astype(np.float32)
-    hints = np.column_stack([cell + debris, round_body + debris])[candidates].astype(np.float32)
-    return Marks(points_px[beads], (bound > free)[beads], confidences, points_px[candidates], hints)
+    return Marks(points_px[beads], (bound > free)[beads], confidences, points_px[candidates])

@@ -34,8 +34,9 @@ class Head:
 
 
 def softmax(logits: FloatImage) -> FloatImage:
-    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
+    by_class = np.ascontiguousarray(logits.T)  # NumPy is slow to reduce a short last axis
+    odds = np.exp(by_class - by_class.max(axis=0))
+    return np.ascontiguousarray((odds / odds.sum(axis=0)).T)
 
 
 def encode_head(head: Head) -> bytes:

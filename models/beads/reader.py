@@ -21,6 +21,7 @@ from models.beads.detection import detect
 from models.beads.files import DETECTOR, FINDER
 from models.beads.finder import Finder, Marks
 from models.beads.points import Points, close_pairs, strongest
+from models.beads.slide import FocusedSlide, focus_slide
 from models.card import ModelSet
 from models.runner import THREADS, Network
 
@@ -42,6 +43,7 @@ class Survey:
 
     gauges: Gauges
     overview: Refocused
+    slide: FocusedSlide
     marks: Marks
 
 
@@ -84,16 +86,15 @@ class BeadReader:
 
             spots = detect_gradient(hologram)
         gauges = self.classifier.gauge(hologram, spots[clear_of_edge(hologram, spots)], distance_um)
-        marks = Marks.of_candidates(spots)
-        if self._networks:
-            marks = self._networks[1].find(hologram, gauges.distance_um, spots)
-        return Survey(gauges, overview, marks)
+        slide = focus_slide(hologram, gauges.distance_um, spots)
+        marks = self._networks[1].find(slide) if self._networks else Marks.of_candidates(spots)
+        return Survey(gauges, overview, slide, marks)
 
-    def read(self, hologram: Hologram, marks: Marks, distance_um: float) -> Reading:
+    def read(self, slide: FocusedSlide, marks: Marks) -> Reading:
+        hologram = slide.hologram
         clear = clear_of_edge(hologram, marks.candidates)
         order = np.flatnonzero(clear)[np.argsort(marks.candidates[clear, 1], kind="stable")]
-        candidates, hints = marks.candidates[order], marks.hints[order]
-        seen = self.classifier.classify(hologram, candidates, distance_um, hints)
+        seen = self.classifier.classify(slide, marks.candidates[order])
         classes, confidences, cell_chances = _classes(seen)
         centres_um = seen.centres_px * hologram.pitch_um
         kept = _distinct(centres_um, classes, confidences, seen.diameters_um)

@@ -1,10 +1,11 @@
 """From counts to contrast, I/I0 - 1: dark frame, reference, and the background that remains."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from operator import itemgetter
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from calibration.frames.frame import Counts, FloatImage, Frame
 from calibration.optics.constants import Optics
@@ -51,30 +52,41 @@ class Hologram:
     def _binned(self, counts: Counts) -> FloatImage:
         return _block_means(counts, self.binning).astype(np.float32)
 
-    def _ratio(self, box: Any) -> FloatImage:
+    def _ratio(self, cut: Callable[[Counts], Counts]) -> FloatImage:
+        """The frame over its reference, in the part that `cut` takes from each."""
         frame = self.frame
-        signal = frame.counts[box].astype(np.float32)
-        if frame.dark is not None:
-            signal -= frame.dark[box]
+        signal = cut(frame.counts).astype(np.float32)
+        dark = None if frame.dark is None else cut(frame.dark)
+        if dark is not None:
+            signal -= dark
         if frame.reference is not None:
-            reference = frame.reference[box].astype(np.float32)
-            if frame.dark is not None:
-                reference -= frame.dark[box]
+            reference = cut(frame.reference).astype(np.float32)
+            if dark is not None:
+                reference -= dark
             signal /= np.maximum(reference, self._least_reference, out=reference)
         return np.asarray(signal)
 
     def windows(self, corners: Counts, shape: tuple[int, int]) -> FloatImage:
         """The contrast in a window at each (x, y) corner; 0 where it reaches past the frame."""
         height, width = shape
-        stack = np.ones((len(corners), height, width), np.float32)
         blocks = (corners + np.array([width, height]) // 2) // self._block_px
         columns, rows = np.clip(blocks, 0, np.subtract(self.background.shape[::-1], 1)).T
-        gains = 1 / self.background[rows, columns]
-        for window, (x, y), gain in zip(stack, corners.tolist(), gains, strict=True):
+        levels = self.background[rows, columns]
+        within = np.clip(corners, 0, np.subtract(self.shape[::-1], (width, height)))
+        if width <= self.shape[1] and height <= self.shape[0]:
+            xs, ys = within.T
+            stack = self._ratio(lambda counts: sliding_window_view(counts, shape)[ys, xs])
+            overhanging = (within != corners).any(axis=1)
+        else:
+            stack = np.empty((len(corners), height, width), np.float32)
+            overhanging = np.ones(len(corners), bool)
+        for index in np.flatnonzero(overhanging):
+            x, y = corners[index].tolist()
             left, top = max(x, 0), max(y, 0)
-            ratio = self._ratio(np.s_[top : y + height, left : x + width])
-            inside = window[top - y :, left - x :][: ratio.shape[0], : ratio.shape[1]]
-            np.multiply(ratio, gain, out=inside)
+            ratio = self._ratio(itemgetter(np.s_[top : y + height, left : x + width]))
+            stack[index] = levels[index]
+            stack[index, top - y :, left - x :][: ratio.shape[0], : ratio.shape[1]] = ratio
+        stack *= 1 / levels[:, None, None]
         stack -= 1
         return np.clip(stack, -1, BRIGHTEST, out=stack)
 
@@ -89,7 +101,7 @@ class Hologram:
             yield from (self.windows(part, (side, side)) for part in parts)
             return
         region = self.region(int(first[0]), int(first[1]), (height, width))
-        every_window = np.lib.stride_tricks.sliding_window_view(region, (side, side))
+        every_window = sliding_window_view(region, (side, side))
         for x, y in ((part - first).T for part in parts):
             yield every_window[y, x]
 
@@ -100,7 +112,7 @@ class Hologram:
     def region(self, left: int, top: int, shape: tuple[int, int]) -> FloatImage:
         """The contrast in one large window, across which the background may vary; 0 off frame."""
         x0, y0 = max(left, 0), max(top, 0)
-        signal = self._ratio(np.s_[y0 : top + shape[0], x0 : left + shape[1]])
+        signal = self._ratio(itemgetter(np.s_[y0 : top + shape[0], x0 : left + shape[1]]))
         height, width = signal.shape
         block = self._block_px
         row, column = max(y0 // block - 1, 0), max(x0 // block - 1, 0)
@@ -122,6 +134,8 @@ def _block_means(image: Counts, factor: int) -> Counts:
     whole = image[: rows * factor, : columns * factor]
     if whole.dtype != np.uint16:  # means rounded to 8 bits would add noise
         whole = whole.astype(np.float32, copy=False)
+    if factor == 4:  # OpenCV halves an image so much faster that twice is quicker
+        whole = _block_means(whole, 2)
     return cv2.resize(whole, (columns, rows), interpolation=cv2.INTER_AREA)
 
 

@@ -17,6 +17,7 @@ from scipy import fft
 from calibration.frames.frame import Field
 from calibration.optics.inline.flat_field import Hologram
 from calibration.optics.inline.refocus import WIDEST_FRINGE_UM
+from calibration.optics.inline.twin_image import twin_of
 from calibration.optics.propagation import phase_lag_per_um, phasor
 
 FINEST_PITCH_UM = 2.2  # a finer sensor's spectrum is cropped to this
@@ -79,20 +80,16 @@ def refocus_tile(hologram: Hologram, tile: Tile, distance_um: float) -> Refocuse
 
     spectrum = _cropped(_complex(cv2.dft(window, flags=cv2.DFT_COMPLEX_OUTPUT)), pitch_um)
     step_y, step_x = np.divide(tile.shape, spectrum.shape).tolist()
-    back, twice_back = _back_filters(
-        spectrum.shape, tile.shape, pitch_um, wavelength_um, distance_um
-    )
+    back, twice = _back_filters(spectrum.shape, tile.shape, pitch_um, wavelength_um, distance_um)
     spectrum *= back
-    field = _transformed(spectrum, cv2.DFT_INVERSE)
+    parts = spectrum[..., None].view(np.float32)
+    field = _complex(cv2.idft(parts, parts))
 
     dark = (field.real < -DARK_THRESHOLD[0] - DARK_THRESHOLD[1] * rms).view(np.uint8)
     blur = cv2.getGaussianKernel(5, SUPPORT_BLUR_UM / (step_x * pitch_um), cv2.CV_32F)
     support = cv2.sepFilter2D(dark, cv2.CV_32F, blur * SUPPORT_GAIN, blur)
     cv2.min(support, 1.0, support)  # type: ignore[call-overload]
-    twins = field * support
-    twins = _transformed(np.conjugate(twins, out=twins))
-    twins *= twice_back
-    field -= _transformed(twins, cv2.DFT_INVERSE)
+    field -= _complex(twin_of((field * support)[..., None].view(np.float32), twice))
     return RefocusedTile(field, (left, top), (step_x, step_y), rms)
 
 
@@ -114,7 +111,7 @@ def _back_filters(
     wavelength_um: float,
     distance_um: float,
 ) -> tuple[Field, Field]:
-    """P⁻¹ and P⁻², each scaled for its unnormalised transforms. At these angles P is separable."""
+    """P⁻¹, scaled for its unnormalised transforms, and P². At these angles P is separable."""
     down, across = (
         phasor(
             distance_um
@@ -122,15 +119,7 @@ def _back_filters(
         )
         for size, whole in zip(shape, window, strict=True)
     )
-    twice = np.outer(down**2 / math.prod(shape), across**2)
-    twice[0, 0] = 0  # the contrast has no mean, so neither have the twins in it
-    return np.outer(down / math.prod(window), across), twice
-
-
-def _transformed(field: Field, flags: int = 0) -> Field:
-    """The unnormalised Fourier transform, in place; OpenCV's is the faster at these sizes."""
-    parts = field[..., None].view(np.float32)
-    return _complex(cv2.dft(parts, parts, flags))
+    return np.outer(down / math.prod(window), across), np.outer(down**-2, across**-2)
 
 
 def _complex(parts: np.ndarray) -> Field:

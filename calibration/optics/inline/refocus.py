@@ -6,6 +6,7 @@ angles k - kz is a sum of a term in fx and one in fy, so each axis is filtered o
 
 import functools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -53,7 +54,6 @@ class Grid:
 OVERVIEW_BAND = Band(0.5 / OVERVIEW_UM, math.inf, 0.25)
 # A little past Nyquist: the aliases of a lone object's fringes refocus outside its patch.
 PATCH = Grid(PATCH_PX, PATCH_UM, Band(0.24, 0.65, 0.25))
-SMALL_PATCH = Grid(18, 2.25, Band(0.22, 0.65, 0.25))  # just holds a cell and its beads
 
 
 @dataclass(frozen=True)
@@ -70,9 +70,9 @@ def refocus_overview(hologram: Hologram, distance_um: float, workers: int = 1) -
     wavelength_um, coarse_um = hologram.optics.wavelength_um, hologram.pitch_um * hologram.binning
     guard = math.ceil(wavelength_um * distance_um / (2 * OVERVIEW_UM) / coarse_um) + 2
     padded = [fft.next_fast_len(size + guard, real=True) for size in hologram.coarse.shape]
-    rows, columns = (_even_fast_length(size * coarse_um / OVERVIEW_UM) for size in padded)
+    rows, columns = (nearest_fast_length(size * coarse_um / OVERVIEW_UM) for size in padded)
     down, across = (
-        _back_filter(
+        back_filter(
             fft.fftfreq(size, whole * coarse_um / size),
             wavelength_um,
             distance_um,
@@ -81,46 +81,10 @@ def refocus_overview(hologram: Hologram, distance_um: float, workers: int = 1) -
         )
         for size, whole in zip((rows, columns), padded, strict=True)
     )
-    field = _filtered(hologram.coarse, padded, down, across, workers)
+    field = filtered(hologram.coarse, padded, down, across, workers)
     step_px = np.array([padded[1] / columns, padded[0] / rows]) * hologram.binning
     width, height = (2 * np.ceil(hologram.shape[::-1] / step_px / 2)).astype(int)
     return Refocused(field[:height, :width], np.full(2, (hologram.binning - 1) / 2), step_px)
-
-
-def refocus_region(
-    hologram: Hologram,
-    corner_px: tuple[int, int],
-    shape: tuple[int, int],
-    distance_um: float,
-    grid: Grid,
-) -> Refocused:
-    """A large part of the frame, from its (x, y) corner, at about the pitch of `grid`.
-
-    The result covers `shape`, and its sides are multiples of four.
-    """
-    pitch_um, wavelength_um = hologram.pitch_um, hologram.optics.wavelength_um
-    finest = grid.band.finest(pitch_um)
-    fringes_um = min(wavelength_um * distance_um * finest, WIDEST_FRINGE_UM)
-    guard = math.ceil((fringes_um + 2 * grid.pitch_um) / pitch_um)
-    padded = [fft.next_fast_len(size + 2 * guard, real=True) for size in shape]
-    sizes = [_even_fast_length(size * pitch_um / grid.pitch_um) for size in padded]
-    down, across = (
-        _back_filter(
-            fft.fftfreq(size, whole * pitch_um / size),
-            wavelength_um,
-            distance_um,
-            finest,
-            grid.band.fade,
-        )
-        for size, whole in zip(sizes, padded, strict=True)
-    )
-    left, top = (start - guard for start in corner_px)
-    field = _filtered(hologram.region(left, top, (padded[0], padded[1])), padded, down, across, 1)
-    step_px = np.divide(padded, sizes)[::-1]
-    x, y = first = np.floor(guard / step_px).astype(int)
-    width, height = (4 * np.ceil((shape[::-1] / step_px + 1) / 4)).astype(int)
-    origin_px = (left, top) + first * step_px
-    return Refocused(field[y : y + height, x : x + width], origin_px, step_px)
 
 
 def refocus_patches(
@@ -143,8 +107,8 @@ def refocus_patches(
     return patches[..., None].view(np.float32)
 
 
-def _filtered(
-    image: FloatImage, padded: list[int], down: Field, across: Field, workers: int
+def filtered(
+    image: FloatImage, padded: Sequence[int], down: Field, across: Field, workers: int = 1
 ) -> FloatImage:
     """The zero-padded image through a filter for each axis, resampled to the filters' lengths."""
     rows, columns = len(down), len(across)
@@ -175,13 +139,13 @@ def _patch_matrix(pitch_um: float, wavelength_um: float, distance_um: float, gri
     spacing = 1 / (2 * (window_um[-1] + wavelength_um * distance_um * finest + patch_um[-1]))
     frequencies = np.arange(-int(finest / spacing), int(finest / spacing) + 1) * spacing
     synthesis = phasor(2 * np.pi * np.outer(patch_um, frequencies))
-    synthesis *= _back_filter(frequencies, wavelength_um, distance_um, finest, grid.band.fade)
+    synthesis *= back_filter(frequencies, wavelength_um, distance_um, finest, grid.band.fade)
     analysis = phasor((-2 * np.pi * np.outer(frequencies, window_um)).astype(np.float32))
     taper = np.minimum((window_um[-1] + pitch_um - np.abs(window_um)) / TAPER_UM, 1)
     return np.asarray(synthesis @ analysis * (taper * pitch_um * spacing), np.complex64)
 
 
-def _back_filter(
+def back_filter(
     frequencies: NDArray[np.floating],
     wavelength_um: float,
     distance_um: float,
@@ -194,7 +158,7 @@ def _back_filter(
     return np.asarray(phasor(lag) * weights)
 
 
-def _even_fast_length(size: float) -> int:
+def nearest_fast_length(size: float) -> int:
     """The nearest even length that is quick to transform, which is within a few per cent."""
     above = fft.next_fast_len(math.ceil(size / 2), real=True)
     below = next(n for n in range(max(int(size / 2), 1), 0, -1) if fft.next_fast_len(n, True) == n)

@@ -11,7 +11,6 @@ from calibration.frames.frame import Frame, Plane, select_plane
 from calibration.optics.constants import Optics
 from calibration.optics.inline.flat_field import Hologram
 from calibration.optics.inline.focus import find_focus
-from calibration.optics.inline.refocus import SMALL_PATCH
 from device.assays.beads import blood, quality
 from device.assays.beads.gate import counted_cells, gated
 from device.assays.beads.profile import profile
@@ -22,6 +21,7 @@ from models.beads.classification import CELLS, CLASSES
 from models.beads.files import CLASSIFIER, GENERATION, SCREENER
 from models.beads.labels import CELL_KINDS, LARGEST_GATE_UM
 from models.beads.reader import HEAP, BeadReader, Reading, Survey
+from models.beads.slide import SMALL_PATCH
 from models.card import ModelSet
 
 LABEL_OF_CLASS, KIND_OF_CLASS = np.array([names[:2] for names in CLASSES], object).T
@@ -56,7 +56,7 @@ class BeadAssay:
             return BeadField(None, area_mm2, (), np.zeros((0, side, side, 2), np.float32))
         survey = self.survey(hologram, distance_um)
         quality.check_survey(survey, area_mm2)
-        reading = self.reader.read(hologram, survey.marks, survey.gauges.distance_um)
+        reading = self.reader.read(survey.slide, survey.marks)
         quality.check_reading(hologram, survey, reading, area_mm2)
         field = BeadField(
             round(survey.gauges.distance_um, 1),

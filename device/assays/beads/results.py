@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)  # never changed; but frozen, a field's 13,000 take 10 ms more to make
 class BeadObject:
     """`kind` is `cell`, or which kind of background; `beads` counts those on or in the object.
 

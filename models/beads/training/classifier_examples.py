@@ -1,31 +1,32 @@
 """Training examples for the classifier, cut by the same code that prepares a real frame."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
 
-from calibration.optics.inline.flat_field import Hologram
-from calibration.optics.inline.refocus import PATCH, SMALL_PATCH, refocus_patches
+from calibration.optics.inline.object_plane import FIELD_STEP
 from calibration.simulation.inline.particle import Particle
 from models.beads import classification
 from models.beads.classification import CELLS, CLASS_OF, NOTHING
 from models.beads.finder import Finder
 from models.beads.labels import red_cells_absorb
 from models.beads.points import Points, inside
+from models.beads.slide import FocusedSlide
 from models.beads.training.finder_examples import quantised
 from models.beads.training.scenes import BEAD_SIZES_UM, Scene
 from models.training.shards import Examples, joined
 
-PATCH_STEP = 1 / 64  # patches are kept in int8, as the shipped network will see them
 ON_TARGET_UM = (4.0, 7.0)  # a spot this near to a small or a large object's centre is on it
 IN_REACH_UM = 16.0  # from this near, the way to an object's centre and the gauges are taught
 NEAREST_EDGE_UM = 12.0
 COUNTABLE = {"defocus_um2": 28.0, "blur_um": 3.0, "gain": 0.55}  # beyond, only gauges are taught
 # Besides the finder's candidates, a scene gives this many true objects of each kind, at most.
-EXTRA = {"cell": 40, "several_cells": 2, "free_bead": 4, "red_cell": 25, "speck": 1, "debris": 2}
-MOST_RED_CANDIDATES = 60  # in a scene, so that blood does not swamp the cells
-STRAYS = 3  # spots a scene that lie some way off an object
+EXTRA = {"several_cells": 2, "debris": 2, "free_bead": 6, "cell": 30, "red_cell": 15, "speck": 1}
+MOST_RED_CANDIDATES = 50  # in a scene, so that blood does not swamp the cells
+GAUGING_SHARE = 0.15  # of the spots
+STRAYS = 8  # spots a scene that lie some way off an object
 CROPS = 4  # spots a scene that are seen through a frame so small that it cuts their fringes off
 
 
@@ -36,40 +37,48 @@ def classifier_examples(rng: Generator, scenes: Iterable[Scene], finder: bytes) 
 
 
 def _scene_examples(rng: Generator, scene: Scene, finder: Finder) -> Iterator[Examples]:
-    pitch_um, wavelength_um = scene.optics.pixel_um, scene.optics.wavelength_um
-    hologram = Hologram(scene.frame, scene.optics)
-    truth = _Truth(scene)
-    found = rng.permutation(finder.find(hologram, scene.distance_um).candidates)
-    red = np.isin(truth.at(found)["classes"], classification.RED_CELLS)
+    pitch_um, slide, truth = scene.optics.pixel_um, scene.focused(rng), _Truth(scene)
+    hologram = slide.hologram
+    found = rng.permutation(finder.find(slide).candidates)
+    red = np.isin(truth.at(found, found)["classes"], classification.RED_CELLS)
     found = found[~red | (np.cumsum(red) <= MOST_RED_CANDIDATES)]
     extra = [
         rng.permutation(truth.centres_px[truth.kinds == kind])[:most]
         for kind, most in EXTRA.items()
     ]
-    strays = rng.choice(truth.centres_px, STRAYS) + rng.normal(0, 7 / pitch_um, (STRAYS, 2))
-    spots = np.concatenate([found, *extra, strays])
+    cells = truth.centres_px[truth.kinds == "cell"]
+    strays = rng.permutation(np.r_[cells, *extra[:3]])[:STRAYS]
+    spots = np.concatenate([found, *extra, strays + rng.normal(0, 7 / pitch_um, strays.shape)])
     spots += rng.normal(0, 0.7 / pitch_um, spots.shape)
     spots = rng.permutation(spots[inside(spots, hologram.shape, NEAREST_EDGE_UM / pitch_um)])
 
-    # Most patches are in focus as well as a frame's are; two groups teach the gauge of defocus.
-    usual_um = 7 + 0.005 * scene.distance_um
-    errors_um = rng.normal(0, [*[usual_um] * 6, 30, 50 / wavelength_um])
-    for group, error_um in zip(
-        np.array_split(spots[CROPS:], len(errors_um)), errors_um, strict=True
-    ):
-        yield _patches(scene, hologram, group, error_um) | truth.at(group)
-    for spot in spots[:CROPS]:
-        size = round(rng.uniform(110, 200) / pitch_um)
-        corner = np.clip(spot - size * rng.uniform(0.35, 0.65, 2), 0, hologram.shape[0] - size)
+    # The focus is gauged before the twin image is removed, and from some way off.
+    cropped, spots = np.split(spots, [CROPS])
+    *gauging, spots = np.split(
+        spots, (GAUGING_SHARE * len(spots) * np.arange(1, 4) / 3).astype(int)
+    )
+    yield _patches(scene, slide, truth, spots)
+    errors_um = rng.normal(0, [10, 30, 50 / scene.optics.wavelength_um])
+    for group, error_um in zip(gauging, errors_um, strict=True):
+        unfocused = FocusedSlide(hologram, max(scene.distance_um + error_um, 50))
+        yield _patches(scene, unfocused, truth, group)
+    for spot in cropped:
+        size = round(rng.uniform(110, 260) / pitch_um)
+        corner = np.clip(spot - size * rng.uniform(0.25, 0.75, 2), 0, hologram.shape[0] - size)
         left, top = corner.astype(int).tolist()
-        crop = Hologram(scene.cropped(left, top, size, size).frame, scene.optics)
-        within = spot[None] - (left, top)
-        yield _patches(scene, crop, within, rng.normal(0, usual_um)) | truth.at(spot[None])
+        crop = replace(scene, truth=()).cropped(left, top, size, size)
+        yield _patches(scene, crop.focused(rng), truth, spot[None], (left, top))
 
 
-def _patches(scene: Scene, hologram: Hologram, spots: Points, error_um: float) -> Examples:
-    error_um = max(error_um, 50 - scene.distance_um)
-    defocus_um2 = error_um * scene.optics.wavelength_um
+def _patches(
+    scene: Scene,
+    slide: FocusedSlide,
+    truth: "_Truth",
+    spots: Points,
+    corner: tuple[int, int] = (0, 0),
+) -> Examples:
+    """`slide` shows the scene from `corner` on."""
+    defocus_um2 = (slide.distance_um - scene.distance_um) * scene.optics.wavelength_um
     countable = (
         abs(defocus_um2) < COUNTABLE["defocus_um2"]
         and scene.blur_um < COUNTABLE["blur_um"]
@@ -81,13 +90,11 @@ def _patches(scene: Scene, hologram: Hologram, spots: Points, error_um: float) -
         scene.gain / classification.GAIN_UNIT,
     )
     size = list(BEAD_SIZES_UM).index(scene.bead_size) if countable else -1
-    patches, small = (
-        refocus_patches(hologram, spots, scene.distance_um + error_um, grid)
-        for grid in (PATCH, SMALL_PATCH)
-    )
-    return {
-        "inputs": quantised(patches, PATCH_STEP),
-        "small_inputs": quantised(small, PATCH_STEP),
+    small, middles_px = slide.small_patches(spots - corner)
+    return truth.at(spots, np.rint(spots)) | {
+        "inputs": quantised(slide.patches(spots - corner), FIELD_STEP),
+        "small_inputs": quantised(small, FIELD_STEP),
+        "small_offsets_xy": truth.at(spots, middles_px + corner)["offsets_xy"],
         "bead_size": np.full(len(spots), size, np.int32),
         "gauges": np.tile(np.array(gauges, np.float32), (len(spots), 1)),
     }
@@ -109,15 +116,15 @@ class _Truth:
                 rows.append((*(centre_px * self._pitch_um + (dx, dy)), reach_um, *facts))
         self._anchors = np.array(rows)
 
-    def at(self, spots_px: Points) -> Examples:
-        """What the classifier should say of a patch round each spot."""
+    def at(self, spots_px: Points, middles_px: Points) -> Examples:
+        """What the classifier should say of each spot, in a patch with the given middle."""
         x_um, y_um, reach_um = self._anchors[:, :3].T
         spots_um = spots_px * self._pitch_um
         apart_um = np.hypot(spots_um[:, :1] - x_um, spots_um[:, 1:] - y_um)
         nearest = (apart_um - reach_um).argmin(axis=1)
         apart_um = apart_um[np.arange(len(nearest)), nearest]
         classes, diameters_um = self._anchors[nearest, 3:5].T
-        offsets_um = (self._anchors[nearest, 5:] - np.rint(spots_px)) * self._pitch_um
+        offsets_um = (self._anchors[nearest, 5:] - middles_px) * self._pitch_um
         offsets_um[(np.hypot(*offsets_um.T) > IN_REACH_UM) | (classes == NOTHING)] = 0
         return {
             "classes": np.where(apart_um < reach_um[nearest], classes, NOTHING).astype(np.int32),

@@ -8,12 +8,8 @@ from numpy.random import Generator
 
 from calibration.frames.frame import FloatImage
 from calibration.optics.inline.flat_field import Hologram
-from calibration.optics.inline.refocus import (
-    OVERVIEW_UM,
-    Refocused,
-    refocus_overview,
-    refocus_region,
-)
+from calibration.optics.inline.object_plane import ObjectPlane
+from calibration.optics.inline.refocus import OVERVIEW_UM, Refocused, refocus_overview
 from calibration.simulation.inline.scattering import Body
 from models.beads import finder
 from models.beads.labels import red_cells_absorb
@@ -22,7 +18,6 @@ from models.training.shards import Examples, joined
 
 TILE_PX = 64
 PEAK_UM = 0.75 * OVERVIEW_UM  # the standard deviation of an object's peak in the detector's map
-FIELD_STEP = 1 / 56  # fields are kept in int8, as the shipped networks will see them
 OFFSET_STEP_UM = 1 / 16
 NO_KIND = -1
 
@@ -64,11 +59,8 @@ def finder_examples(rng: Generator, scenes: Iterable[Scene]) -> Examples:
 
 
 def _scene_tiles(rng: Generator, scene: Scene) -> Examples:
-    hologram = Hologram(scene.frame, scene.optics)
-    error_um = rng.normal(0, 30 if rng.random() < 0.2 else 7 + 0.005 * scene.distance_um)
-    view = refocus_region(
-        hologram, (0, 0), hologram.shape, scene.distance_um + error_um, finder.TILE
-    )
+    view = scene.focused(rng).plane
+    assert view is not None
     x_um, y_um = _pixel_axes_um(view, scene)
     outside_um = np.full((len(y_um), len(x_um)), EDGE_WIDTH_UM, np.float32)
     kinds = np.full(outside_um.shape, NO_KIND, np.int8)
@@ -86,12 +78,14 @@ def _scene_tiles(rng: Generator, scene: Scene) -> Examples:
         if target.kind != finder.DEBRIS:
             offsets_um[rows, columns][nearer] = np.stack([dx[nearer], dy[nearer]], axis=1)
     images: Examples = {
-        "inputs": quantised(view.field, FIELD_STEP),
+        "inputs": view.field,
         "presence": np.clip(0.5 - outside_um[..., None] / EDGE_WIDTH_UM, 0, 1).astype(np.float16),
         "kinds": kinds[..., None],
         "offsets_xy": quantised(offsets_um, OFFSET_STEP_UM),
     }
-    tops, lefts = (range(0, size - TILE_PX + 1, TILE_PX) for size in kinds.shape)
+    tops, lefts = (
+        np.linspace(0, size - TILE_PX, size // TILE_PX, dtype=int) for size in kinds.shape
+    )
     boxes = [np.s_[top : top + TILE_PX, left : left + TILE_PX] for top in tops for left in lefts]
     return {name: np.array([image[box] for box in boxes]) for name, image in images.items()}
 
@@ -130,7 +124,7 @@ def _disc(kind: int, x_um: float, y_um: float, radius_um: float) -> _Target:
     return _Target(kind, Body((x_um, y_um, 0), (radius_um,) * 3, 0))
 
 
-def _pixel_axes_um(view: Refocused, scene: Scene) -> tuple[FloatImage, FloatImage]:
+def _pixel_axes_um(view: Refocused | ObjectPlane, scene: Scene) -> tuple[FloatImage, FloatImage]:
     """The x of each of the view's columns and the y of each of its rows, in the scene."""
     x_um, y_um = (
         ((origin + step * np.arange(size)) * scene.optics.pixel_um).astype(np.float32)

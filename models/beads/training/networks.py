@@ -6,18 +6,19 @@ import keras
 import tensorflow as tf
 from keras import layers, ops
 
-from calibration.optics.inline.refocus import PATCH_PX, SMALL_PATCH
+from calibration.optics.inline.object_plane import FIELD_STEP
+from calibration.optics.inline.refocus import PATCH_PX
 from models.beads.classification import CELLS, CLASS_OF, CLASSES
 from models.beads.finder import KINDS
-from models.beads.training.classifier_examples import PATCH_STEP
-from models.beads.training.finder_examples import FIELD_STEP, NO_KIND, OFFSET_STEP_UM, TILE_PX
+from models.beads.slide import SMALL_PATCH
+from models.beads.training.finder_examples import NO_KIND, OFFSET_STEP_UM, TILE_PX
 from models.beads.training.scenes import BEAD_SIZES_UM
 from models.training.batch_norm import FusedBatchNorm
 
 FEATURES = 192
-CHANNELS = (64, 64, 96, 96, 128, 192)
-SCREENER_LAYERS = ((2, 48), (3, 64), (3, 64), (3, 128))  # the size and channels of each
-SCREENER_FEATURES = 96
+CHANNELS = (64, 64, 64, 96, 96, 128, 192)
+SCREENER_LAYERS = ((2, 64), (2, 96), (2, 128), (3, 128), (3, 192))  # the size and channels of each
+SCREENER_FEATURES = 128
 GAUGE_WEIGHTS = (0.2, 0.15, 0.15)
 OFFSET_WEIGHT = 0.1
 SIZE_WEIGHT = 0.2
@@ -66,27 +67,21 @@ def finder() -> Any:
 
 
 def finder_of_examples() -> Any:
-    return _of_examples(finder(), FIELD_STEP)
+    return _of_examples(finder())
 
 
 def finder_loss(outputs: list[Any], batch: dict[str, Any]) -> Any:
     """Presence is learnt at every pixel; kinds and offsets only at those on or by an object."""
-    presence, details = (tf.nn.depth_to_space(output, 2) for output in outputs)
-    kinds = tf.cast(batch["kinds"][..., 0], "int32")
-    weights = tf.gather([1.0, *KIND_WEIGHTS], kinds - NO_KIND)
-    present = tf.nn.sigmoid_cross_entropy_with_logits(
-        batch["presence"], tf.cast(presence, "float32")
-    )
-    near = tf.where(kinds != NO_KIND)
-    logits, offsets_um = tf.split(tf.cast(tf.gather_nd(details, near), "float32"), [-1, 2], axis=1)
-    named = tf.nn.sparse_softmax_cross_entropy_with_logits(tf.gather_nd(kinds, near), logits)
-    true_um = tf.cast(tf.gather_nd(batch["offsets_xy"], near), "float32") * OFFSET_STEP_UM
-    aimed = tf.reduce_sum(_smooth_abs(offsets_um - true_um), axis=1)
-    detailed = tf.gather_nd(weights * (0.2 + batch["presence"][..., 0]), near) * (
-        named + VOTE_WEIGHT * aimed
-    )
-    total = tf.reduce_sum(weights * present[..., 0]) + tf.reduce_sum(detailed)
-    return 100 * total / tf.cast(tf.size(kinds), "float32")
+    presence, details = (ops.cast(tf.nn.depth_to_space(one, 2), "float32") for one in outputs)
+    kinds, present = ops.cast(batch["kinds"][..., 0], "int32"), batch["presence"][..., 0]
+    one_hot = ops.one_hot(kinds - NO_KIND, len(KINDS) + 1)
+    weights = ops.sum(one_hot * ops.array([1.0, *KIND_WEIGHTS]), axis=-1)
+    logits, offsets_um = details[..., :-2], details[..., -2:]
+    named = -ops.sum(one_hot[..., 1:] * ops.log_softmax(logits), axis=-1)
+    true_um = ops.cast(batch["offsets_xy"], "float32") * OFFSET_STEP_UM
+    aimed = ops.sum(_smooth_abs(offsets_um - true_um), axis=-1) * (1 - one_hot[..., 0])
+    found = ops.binary_crossentropy(present, presence[..., 0], from_logits=True)
+    return 100 * ops.mean(weights * (found + (0.2 + present) * (named + VOTE_WEIGHT * aimed)))
 
 
 def classifier() -> Any:
@@ -98,13 +93,13 @@ def classifier() -> Any:
     """
     patch = keras.Input((PATCH_PX, PATCH_PX, 2), name="patch")
     values = _block(patch, CHANNELS[0], 4, 2, "valid")
-    for channels in CHANNELS:
+    for channels in CHANNELS[1:]:
         values = _block(values, channels, 3, 1, "valid")
     return _with_heads(patch, values, FEATURES)
 
 
 def screener() -> Any:
-    """The classifier in small, with the same outputs, at a twelfth of its arithmetic."""
+    """The classifier in small, with the same outputs, at a seventh of its arithmetic."""
     patch = keras.Input((SMALL_PATCH.side_px, SMALL_PATCH.side_px, 2), name="patch")
     values = layers.Lambda(lambda values: tf.nn.space_to_depth(values, 2))(patch)
     for size, channels in SCREENER_LAYERS:
@@ -121,17 +116,17 @@ def _with_heads(patch: Any, values: Any, width: int) -> Any:
 
 
 def classifier_of_examples() -> Any:
-    return _of_examples(classifier(), PATCH_STEP)
+    return _of_examples(classifier())
 
 
 def screener_of_examples() -> Any:
-    return _of_examples(screener(), PATCH_STEP)
+    return _of_examples(screener())
 
 
-def _of_examples(network: Any, step: float) -> Any:
+def _of_examples(network: Any) -> Any:
     """The network, behind a layer that turns the examples' int8 steps into contrast."""
     steps = keras.Input(network.input_shape[1:], dtype="int8")
-    return keras.Model(steps, network(layers.Rescaling(step)(steps)))
+    return keras.Model(steps, network(layers.Rescaling(FIELD_STEP)(steps)))
 
 
 def shipped_part(of_examples: Any) -> Any:
@@ -151,7 +146,7 @@ def classifier_loss(outputs: list[Any], batch: dict[str, Any]) -> Any:
         for size, head in enumerate(logits)
     )
     true = ops.concatenate([batch["gauges"], batch["offsets_xy"], batch["size"][:, None]], axis=1)
-    imaging, offset, size = tf.split(_smooth_abs(gauges - true), [len(GAUGE_WEIGHTS), 2, 1], 1)
+    imaging, offset, size = ops.split(_smooth_abs(gauges - true), [3, 5], 1)
     gauged = batch["gauged"] * ops.sum(imaging * ops.array(GAUGE_WEIGHTS), axis=1)
     has_size = ops.logical_or(classes < CELLS, classes == CLASS_OF["several_cells"])
     sized = SIZE_WEIGHT * size[:, 0] * ops.cast(has_size, "float32")

@@ -9,6 +9,9 @@ from numpy.random import Generator
 
 from calibration.frames.frame import Frame
 from calibration.optics.constants import Optics
+from calibration.optics.inline.flat_field import Hologram
+from calibration.optics.inline.object_plane import refocus_plane
+from calibration.optics.inline.twin_image import rounds_needed
 from calibration.simulation.inline.bead_frames import (
     Layout,
     Lit,
@@ -19,6 +22,7 @@ from calibration.simulation.inline.bead_frames import (
 )
 from calibration.simulation.inline.rig import InlineRig
 from models.beads.labels import red_cells_absorb
+from models.beads.slide import FocusedSlide
 
 # On the card. Scenes are drawn from a little beyond, so that the ends are not the worst learnt.
 OPTICS = {"wavelength_nm": (400, 660), "pixel_um": (1.08, 3.55), "distance_um": (360, 2700)}
@@ -26,8 +30,9 @@ BEAD_SIZES_UM = {"nominal": (5.4, 6.7), "small": (3.7, 5.0), "large": (7.2, 10.0
 SIDE_UM = 780.0
 RIM_UM = 20.0  # is simulated and then cut off, so that fringes also come from outside a scene
 VIOLET_SHARE = 0.6  # of the scenes, since the instrument's own light is 420 nm
+FEWER_ROUNDS_SHARE = 0.35  # get fewer rounds against the twin image, as sparser slides do
 BLOODY_SHARES = (0.3, 0.7)  # of the scenes in light that red cells pass, and in light they absorb
-SCENES_PER_STOCK = 16  # scattering is the dear part, so each particle appears in several scenes
+SCENES_PER_STOCK = 10  # scattering is the dear part, so each particle appears in several scenes
 # A square millimetre of this is one stock. A few of its cells are buried in up to 18 beads.
 STOCK = Slide(
     cells_per_mm2=190,
@@ -56,6 +61,16 @@ class Scene:
     bead_size: str
     blur_um: float
     gain: float
+
+    def focused(self, rng: Generator) -> FocusedSlide:
+        """As an analysis sees it: a little out of focus, with its twin image mostly removed."""
+        hologram = Hologram(self.frame, self.optics)
+        error_um = rng.normal(0, 30 if rng.random() < 0.1 else 6 + 0.004 * self.distance_um)
+        rounds = rounds_needed(hologram)
+        if rounds and rng.random() < FEWER_ROUNDS_SHARE:
+            rounds = int(rng.integers(rounds))
+        distance_um = self.distance_um + error_um
+        return FocusedSlide(hologram, distance_um, refocus_plane(hologram, distance_um, rounds))
 
     def cropped(self, left: int, top: int, width: int, height: int) -> "Scene":
         """The truth keeps objects outside the crop, since their fringes reach into it."""
@@ -101,7 +116,7 @@ def scenes(rng: Generator, count: int) -> Iterator[Scene]:
 def _specimen(rng: Generator, stock: list[Lit], bloody: bool) -> list[Lit]:
     """Part of the stock, from a clean slide's 40 objects per mm² to a crowded one's 2,000."""
     area_mm2 = (SIDE_UM + 2 * RIM_UM) ** 2 / 1e6
-    share = rng.uniform(0.2, 0.9)
+    share = 0.1 + 0.9 * rng.random()
     chosen = [lit for lit in stock if lit[0].kind not in COPIED and rng.random() < share]
     per_mm2 = {
         "red_cell": 30 * 40 ** rng.random() * bloody,

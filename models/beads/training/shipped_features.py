@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from calibration.optics.inline.object_plane import FIELD_STEP
 from models.beads.classification import CELLS, CLASSES, DEFOCUS_UNIT_UM2, classify
 from models.beads.retraining.factory_examples import FactoryExamples, encode_examples
-from models.beads.training.classifier_examples import PATCH_STEP
 from models.runner import Network
 
 PER_CELL_CLASS = 200
@@ -29,7 +29,7 @@ def shipped_features(patches: Mapping[str, NDArray[Any]], classifier: bytes) -> 
             chosen.append(rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).astype(np.intp)])
     rows = np.concatenate(chosen)
     features = classify(
-        Network(classifier), patches["inputs"][rows] * np.float32(PATCH_STEP)
+        Network(classifier), patches["inputs"][rows] * np.float32(FIELD_STEP)
     ).features
     return encode_examples(
         FactoryExamples(features, patches["classes"][rows], patches["bead_size"][rows])

@@ -1,7 +1,7 @@
 import numpy as np
 
 from models.beads.classification import CLASSES, RED_CELLS
-from models.beads.priors import for_this_frame, with_hints
+from models.beads.priors import for_this_frame
 
 RED = RED_CELLS[0]
 
@@ -15,7 +15,7 @@ def chances(cell):
 def class_of_doubtful(others):
     """What a small object that is as like a cell as a red cell is called among these others."""
     rows = np.array([chances(0.5), *others])
-    patches = np.ones((len(rows), 18, 18, 2), np.float32)
+    patches = np.ones((len(rows), 16, 16, 2), np.float32)
     return for_this_frame(rows, np.full(len(rows), 8, np.float32), patches)[0].argmax()
 
 
@@ -25,8 +25,7 @@ def test_a_doubtful_object_follows_what_its_frame_is_full_of():
     assert class_of_doubtful([chances(0.99)] * 50 + [bead] * 150) == 0
 
 
-def test_the_finders_opinion_can_lower_the_chance_of_a_cell_but_not_raise_it():
-    rows = np.array([chances(0.6)] * 2)
-    hinted = with_hints(rows, np.array([[0.05, 1], [1, 1]], np.float32))
-    assert hinted.argmax(axis=1).tolist() == [RED, 0]
-    assert np.allclose(hinted[1], rows[1])
+def test_a_slide_without_blood_loses_no_small_cell_to_it():
+    rows = np.array([chances(0.15)] * 8 + [chances(0.98)] * 40)
+    patches = np.ones((len(rows), 16, 16, 2), np.float32)
+    assert not for_this_frame(rows, np.full(len(rows), 8, np.float32), patches).argmax(axis=1).any()

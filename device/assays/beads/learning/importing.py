@@ -8,9 +8,7 @@ from scipy.spatial import KDTree
 
 from calibration.errors import InvalidFrame
 from calibration.frames.frame import Plane
-from calibration.optics.inline.flat_field import Hologram
 from calibration.optics.inline.focus import find_focus
-from calibration.optics.inline.refocus import refocus_patches
 from device.assays.beads.assay import BeadAssay
 from device.assays.beads.learning.features import frame_features
 from device.assays.beads.quality import check_imaging
@@ -20,6 +18,7 @@ from models.beads.classification import by_label, classify
 from models.beads.finder import Marks
 from models.beads.labels import BACKGROUND
 from models.beads.retraining.cache import FeatureCache
+from models.beads.slide import FocusedSlide
 from models.card import ModelSet
 
 SNAP_UM = 12.0  # a cell's label this near to a candidate means that candidate
@@ -46,25 +45,22 @@ class BeadImporter:
         reaches_px = np.where(is_cell, SNAP_UM, ON_OBJECT_UM) / hologram.pitch_um
         centres = _snapped(points_px, candidates, reaches_px, is_cell)
         listed, distance_um = clear_of_edge(hologram, centres), survey.gauges.distance_um
-        others = self._presumed(hologram, candidates, centres[listed], distance_um)
+        others = self._presumed(survey.slide, candidates, centres[listed])
         presumed = [(x_px, y_px, BACKGROUND) for x_px, y_px in others.round(2).tolist()]
         return Placement(distance_um, listed, centres[listed], presumed)
 
     def prepare(self, frame: LabelledFrame, plane: Plane) -> None:
         frame_features(self._cache, frame, lambda: plane)
 
-    def _presumed(
-        self, hologram: Hologram, candidates: Points, labelled: Points, distance_um: float
-    ) -> Points:
+    def _presumed(self, slide: FocusedSlide, candidates: Points, labelled: Points) -> Points:
         """Unlabelled candidates that are background, the nearest to a label first.
 
         They are what the classifier calls so, and parts of a labelled object, such as a cell's own
         bead. A table lists no false detections, and a head that saw none would take them for cells.
         """
-        nearest_um = KDTree(labelled).query(candidates)[0] * hologram.pitch_um
+        nearest_um = KDTree(labelled).query(candidates)[0] * slide.hologram.pitch_um
         others, nearest_um = (each[nearest_um > SAME_CELL_UM] for each in (candidates, nearest_um))
-        patches = refocus_patches(hologram, others, distance_um)
-        seen = classify(self._assay.reader.classifier.network, patches)
+        seen = classify(self._assay.reader.classifier.network, slide.patches(others))
         background = by_label(seen.probabilities)[:, -1]
         rows = np.flatnonzero(
             background > np.where(nearest_um < PART_OF_UM, SURE_CELL, PRESUMED_FROM)

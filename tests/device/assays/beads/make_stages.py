@@ -6,10 +6,9 @@ import cv2
 import numpy as np
 
 from calibration.optics.inline.flat_field import Hologram
-from calibration.optics.inline.refocus import refocus_region
+from calibration.optics.inline.object_plane import FIELD_STEP, refocus_plane
 from device.assays.beads.pictures import overlay
 from device.assays.catalogue import open_assay
-from models.beads.finder import TILE
 from tests.device.assays.beads.specimens import FINE, Specimen
 
 PICTURE = Path(__file__).parents[4] / "docs/images/bead-stages.png"
@@ -40,9 +39,10 @@ def main():
     assay, hologram = open_assay("beads"), Hologram(frame, FINE)
     survey, field = assay.survey(hologram, FINE.distance_um), assay.analyse(frame, FINE)
     coarse = survey.overview
-    fine = refocus_region(hologram, (0, 0), hologram.shape, FINE.distance_um, TILE)
-    real = shown(grey(fine.field[..., 0]), fine.origin_px, fine.step_px)
-    marked = real.copy()
+    speckled, marked = (
+        shown(grey(plane.field[..., 0] * FIELD_STEP), plane.origin_px, plane.step_px)
+        for plane in (refocus_plane(hologram, FINE.distance_um, 0), survey.slide.plane)
+    )
     for points, radius, colour in (
         (survey.marks.beads, 2, (130, 190, 0)),
         (survey.marks.candidates, 13, (0, 80, 213)),
@@ -55,10 +55,10 @@ def main():
     panels = [
         titled("1, 2. Contrast, with its rings", shown(grey(2 * hologram.contrast()))),
         titled("3. Overview", shown(grey(coarse.field[..., 0]), coarse.origin_px, coarse.step_px)),
-        titled("4. Refocused for the finder", real),
-        titled("4. Beads and candidates", marked),
-        titled("5, 6. Patches: real, imaginary", cv2.resize(patches, (SIDE_PX,) * 2)),
-        titled("7. The overlay", shown(overlay(field, frame, FINE)[..., ::-1].copy())),
+        titled("4. Refocused, with its twin image", speckled),
+        titled("4, 5. Without it, and marked", marked),
+        titled("6, 7. Patches: real, imaginary", cv2.resize(patches, (SIDE_PX,) * 2)),
+        titled("8. The overlay", shown(overlay(field, frame, FINE)[..., ::-1].copy())),
     ]
     cv2.imwrite(str(PICTURE), np.vstack([np.hstack(panels[:3]), np.hstack(panels[3:])]))
 

@@ -21,6 +21,7 @@ from device.assays.catalogue import open_assay
 from models.beads.finder import Marks
 from models.beads.measures import confusion, scores
 from models.beads.points import inside
+from models.beads.slide import focus_slide
 from models.card import load_set
 
 OPTICS = Optics(420, 2.24, distance_um=900)
@@ -60,7 +61,6 @@ def test_bead_counts_are_as_good_as_the_card_says(trial):
     assert trial["count_accuracy"] >= claimed - 0.02  # two standard errors
 
 
-@pytest.mark.xfail(strict=True, reason="94.8% on these frames: see Accuracy in docs/beads.md")
 def test_positive_cells_are_told_from_negative_ones_on_unseen_simulated_instruments(trial):
     assert trial["positive_accuracy"] >= 0.96
 
@@ -86,7 +86,7 @@ def test_accuracy_on_the_independent_simulator(assay, holograms, manifest, name,
         pair = [one for one in found if 5 < math.dist(one[:2], row[:2]) < 13]
         found = [one for one in found if one not in pair or len(pair) != 2]
     measured = scores(confusion(truth, found))
-    assert measured["count_accuracy"] >= 0.90
+    assert measured["count_accuracy"] >= (0.97 if with_reference else 0.90)
     assert measured["positive_accuracy"] >= 0.96
     assert measured["false_cells"] <= 0.03
 
@@ -99,8 +99,8 @@ def test_real_bead_free_cells_are_negative_cells(assay, holograms, manifest, wav
     for crop in np.load(holograms / entry["file"]):
         objects = assay.analyse(Frame(crop), optics).objects
         labels[min(objects, key=lambda o: np.hypot(o.x_px - 32, o.y_px - 32)).label] += 1
-    assert labels["0"] + labels["1"] >= 45
-    assert labels["2"] + labels["3"] + labels["4+"] <= 1
+    assert labels["0"] + labels["1"] >= 48
+    assert labels["2"] + labels["3"] + labels["4+"] == 0
 
 
 def test_positions_in_a_bayer_frame_are_the_files_own(assay):
@@ -136,7 +136,7 @@ def moved_um(assay):
     cells = np.array([(item.x_px, item.y_px) for item in made.truth])
     cells = cells[inside(cells, SHAPE, 15)]
     beside = np.concatenate([cells + shift for shift in ((4, 1), (-1, -4))])  # 9 µm off
-    reading = assay.reader.read(image, Marks.of_candidates(beside), OPTICS.distance_um)
+    reading = assay.reader.read(focus_slide(image, OPTICS.distance_um), Marks.of_candidates(beside))
     return np.linalg.norm(cells[:, None] - reading.centres_px, axis=2) * OPTICS.pixel_um
 
 
@@ -145,7 +145,6 @@ def test_candidates_beside_a_cell_are_moved_onto_it_and_counted_once(moved_um):
     assert np.median(moved_um.min(axis=0)) < 3.5
 
 
-@pytest.mark.xfail(strict=True, reason="one cell in 18 is lost if no candidate is within 9 µm")
 def test_no_cell_is_lost_when_its_candidates_lie_beside_it(moved_um):
     assert moved_um.min(axis=1).max() < 3.5
 

@@ -56,7 +56,6 @@ def test_a_crowded_slide_has_few_false_cells_and_its_free_beads_are_counted(crow
     assert abs(score.free_beads_error) <= 0.05
 
 
-@MISSED
 def test_bead_counts_reach_their_target_on_a_crowded_slide(crowded):
     score, target = crowded
     assert score.right >= target
@@ -72,7 +71,6 @@ def test_twenty_red_cells_to_a_cell_are_recognised(bloody):
     assert bloody.table[-1].sum() <= 0.01 * bloody.red_cells[0]
 
 
-@MISSED  # on these 100 cells; over 760 the share is within the target
 def test_twenty_red_cells_to_a_cell_leave_the_share_right(bloody):
     assert abs(bloody.share_error) <= 0.03
 
