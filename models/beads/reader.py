@@ -33,6 +33,7 @@ SAME_MARK_UM = 4.0  # two beads or red cells cannot be closer
 # A bound bead's centre lies 3 µm beyond its cell's rim. Between these two distances from the rim,
 # the finder's own opinion says whether a bead is bound.
 FREE_REACH_UM, BOUND_REACH_UM = 2.0, 8.0
+SITE_BOUND_REACH_UM = 11.0  # with a site's head, which may have learnt beads of up to 10 µm
 HEAP_SPREAD = 1.4  # a heap or a piece of debris reaches this much further than a disc of its area
 UNSEEN_CELL_UM = 16.0  # the diameter that is assumed for a candidate at the frame's edge
 
@@ -109,6 +110,7 @@ class BeadReader:
             np.r_[seen.diameters_um[rows], np.full(unseen, UNSEEN_CELL_UM)],
             marks.beads * hologram.pitch_um,
             marks.bound,
+            SITE_BOUND_REACH_UM if self.classifier.head else BOUND_REACH_UM,
         )
         free = clear_of_edge(hologram, marks.beads)
         free[part] = False
@@ -174,18 +176,19 @@ def _beads_on(
     diameters_um: FloatImage,
     beads_um: Points,
     bound: Mask,
+    bound_reach_um: float,
 ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """The rows of each host and bead such that the bead is on that host, and so is not free.
 
     A red cell binds no beads, but the finder may have marked the red cell itself as one.
     """
     radii_um = diameters_um / 2 * np.where(classes < HEAP, 1, HEAP_SPREAD)
-    reach_um = float(radii_um.max(initial=0)) + BOUND_REACH_UM
+    reach_um = float(radii_um.max(initial=0)) + bound_reach_um
     host, bead, apart_um = close_pairs(hosts_um, beads_um, reach_um)
     order = np.lexsort((apart_um, host))
     host, bead, apart_um = host[order], bead[order], apart_um[order]
     # A cell that was counted with n beads has at least its n nearest.
     counted = np.arange(len(host)) - np.searchsorted(host, host) < BEADS_OF_CLASS[classes[host]]
-    within_um = radii_um[host] + np.where(bound[bead] | counted, BOUND_REACH_UM, FREE_REACH_UM)
+    within_um = radii_um[host] + np.where(bound[bead] | counted, bound_reach_um, FREE_REACH_UM)
     on_host = apart_um < np.where(np.isin(classes[host], RED_CELLS), SAME_MARK_UM, within_um)
     return host[on_host], bead[on_host]
