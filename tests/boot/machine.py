@@ -156,6 +156,11 @@ class Machine:
 
     def pull(self):
         self.monitor("device_del", id=self._port)
+        until(  # QEMU keeps its lock on the image a moment longer
+            lambda: all(one["device"] != self._port for one in self.monitor("query-block")),
+            lambda: "QEMU to release the stick",
+            every_s=0.05,
+        )
         self.stick = None
 
     def writes(self):
